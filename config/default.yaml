@@ -1,0 +1,61 @@
+# Every setting and its default. Override any of them in a recipe or with --set section.key=value.
+# "auto" sizes a setting from the data.
+
+out: out                  # the folder for results
+seed: 0                   # of splits, training, word lists and tournaments
+shards: 1                 # jobs that features and scoring scatter over; results don't depend on it
+
+corpus:                   # with no train, data or url, the synthetic demo
+  train: null             # a Kaldi directory, a folder of audio, a table or an HTK label file
+  test: null              # the same; leave it out to make a model only
+  data: null              # one corpus to be split (--corpus)
+  lexicon: null           # a file, or "letters" for spellings; without one, whole-word models
+  pattern: null           # how files are named, such as "{word}_{speaker}_{take}.wav"
+  ignore: []              # glob patterns of files and folders that are not part of the corpus
+  test_list: null         # a file in the corpus that lists its test recordings
+  exclude_list: null      # a file in the corpus that lists recordings to leave out
+  url: null               # an archive to download when no local corpus is given
+  sha256: null            # its checksum
+  folder: null            # the corpus's folder inside the archive
+  split: auto             # auto, holdout, leave-one-out or folds; always by speaker
+  folds: 5                # for split: folds
+  holdout: 0.2            # the share of speakers to test on, for split: holdout
+  sample_rate: auto       # in Hz; all audio is resampled to it
+  channel: mix            # mix, or the number of a channel from 0
+  kaldi_features: false   # read feats.scp in place of audio
+  allow_commands: false   # run the "... |" commands in wav.scp
+  skip_bad: false         # leave out utterances with problems and list them, in place of stopping
+  synthetic: false        # label the speech as synthetic in the report
+
+features:
+  window_ms: 25
+  hop_ms: 10
+  cepstra: 13             # MFCCs a frame, before deltas
+  mel_bands: auto         # auto follows the sample rate
+
+model:
+  states: auto            # for each phone, or for each word without a lexicon
+  gaussians: auto         # for each state
+  tied_states: auto       # context-dependent states in all; 0 keeps phones context-independent
+  silence: true           # optional silence before and after each word
+
+refine:
+  systems: [mle, mce, mmi, mer]  # any of these and bmmi (boosted MMI)
+  update: ebw             # ebw (extended Baum-Welch) or gpd (gradient descent)
+  iterations: 4
+
+recommended:
+  system: sat             # sat (speaker-adaptive training), or one of mle, mce, mmi, bmmi and mer
+  correction: auto        # any bias, or none
+
+correction:
+  biases: [sign, tanh, atan, sigmoid, kl, pooled, auto]  # to report beside none
+  betas: [0.1, 1, 10, 100]  # one sigmoid bias for each
+  balanced: false         # declares that the words are equally frequent, and adds that bias
+  games: 1000             # in the tournament of an utterance with a cycle
+  iterations: 4           # of iterated correction, for the report's plot
+  priors: null            # a table of words and their prior weights; uniform without one
+
+report:
+  sizes: auto             # vocabulary sizes, such as [75, 150]
+  audio_examples: 0       # errors to make playable in the page; 0 keeps voices out of it

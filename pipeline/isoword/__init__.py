@@ -1,0 +1,1 @@
+"""Isolated-word speech recognition with Gaussian-mixture HMMs."""

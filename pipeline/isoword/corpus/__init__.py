@@ -1,0 +1,1 @@
+"""Corpora: audio, layouts, lexicons, checks and splits."""

@@ -1,0 +1,65 @@
+"""A checked corpus, as the stages after the first one see it."""
+
+import json
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import NamedTuple
+
+from isoword.files import replacing
+
+Lexicon = dict[str, list[tuple[str, ...]]]
+"""Each word's pronunciations."""
+
+
+class Utterance(NamedTuple):
+    id: str
+    word: str
+    speaker: str  # "" when unknown: such an utterance is never grouped with another
+    source: str  # an absolute audio path, a "... |" command, or a feats.scp entry
+    start_s: float = 0.0
+    end_s: float | None = None  # None for the end of the recording
+    duration_s: float = 0.0
+
+
+class Fold(NamedTuple):
+    name: str  # safe as a folder's name
+    train: list[int]  # indexes into Corpus.utterances, ascending
+    test: list[int]  # empty for a fold that only makes the final model
+
+
+@dataclass
+class Corpus:
+    utterances: list[Utterance]  # sorted by id
+    folds: list[Fold]  # the last one trains the final model
+    sample_rate: int
+    lexicon: Lexicon | None = None  # all of the user's lexicon, not only the corpus's words
+    spelled: bool = False  # the lexicon comes from the spelling, so it extends to any word
+    synthetic: bool = False
+    split: str = ""  # how train and test were chosen, in words
+    skipped: list[str] = field(default_factory=list)  # each with its file, line and reason
+    notes: list[str] = field(default_factory=list)  # findings that don't stop a run
+
+    def fold(self, name: str) -> Fold:
+        return next(fold for fold in self.folds if fold.name == name)
+
+    @property
+    def test_folds(self) -> list[Fold]:
+        return [fold for fold in self.folds if fold.test]
+
+    @property
+    def test_vocabulary(self) -> list[str]:
+        """The words of all folds' test utterances, sorted."""
+        return sorted({self.utterances[i].word for fold in self.folds for i in fold.test})
+
+    def save(self, path: Path) -> None:
+        with replacing(path) as partial:
+            partial.write_text(json.dumps(vars(self), ensure_ascii=False), encoding="utf-8")
+
+    @classmethod
+    def load(cls, path: Path) -> "Corpus":
+        corpus = cls(**json.loads(path.read_bytes()))
+        corpus.utterances = [Utterance(*row) for row in corpus.utterances]
+        corpus.folds = [Fold(*row) for row in corpus.folds]
+        if corpus.lexicon is not None:
+            corpus.lexicon = {word: [tuple(p) for p in ways] for word, ways in corpus.lexicon.items()}
+        return corpus

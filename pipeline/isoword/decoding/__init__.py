@@ -1,0 +1,1 @@
+"""Decoding: scores, speaker adaptation, the bias and the tournament."""

@@ -1,0 +1,1 @@
+"""Features: MFCCs, their store, and what a model makes of them."""

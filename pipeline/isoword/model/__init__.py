@@ -1,0 +1,1 @@
+"""Models: the pool of states, word chains, compiled kernels and the file format."""

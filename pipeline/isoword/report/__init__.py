@@ -1,0 +1,1 @@
+"""Reporting: word lists, error rates, statistics and the page."""

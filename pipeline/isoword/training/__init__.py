@@ -1,0 +1,1 @@
+"""Training: maximum likelihood, state tying, objectives and updates."""
