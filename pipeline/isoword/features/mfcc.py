@@ -1,0 +1,73 @@
+"""Mel-frequency cepstral coefficients, equal to librosa's for the same settings."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from isoword.errors import IsowordError
+from isoword.settings import FeatureSettings
+
+PREEMPHASIS = 0.97
+LOWEST_HZ = 60.0
+RANGE_DB = 80.0  # below the utterance's loudest band; it keeps digital silence finite and near real silence
+FLOOR_POWER = 1e-10
+
+
+def cosine_basis(cepstra: int, bands: int) -> np.ndarray:
+    """The orthonormal DCT-II, (cepstra, bands)."""
+    basis = np.sqrt(2 / bands) * np.cos(np.pi / bands * np.outer(np.arange(cepstra), np.arange(bands) + 0.5))
+    basis[0] /= np.sqrt(2)
+    return basis
+
+
+@dataclass(frozen=True)
+class Mfcc:
+    sample_rate: int
+    window: int  # samples
+    hop: int  # samples
+    cepstra: int
+    filters: np.ndarray  # (bands, fft_size // 2 + 1); a model keeps them, so that using it needs no librosa
+
+    @classmethod
+    def design(cls, sample_rate: int, settings: FeatureSettings) -> "Mfcc":
+        import librosa.filters
+
+        window, hop = (round(sample_rate * ms / 1000) for ms in (settings["window_ms"], settings["hop_ms"]))
+        bands, cepstra = settings["mel_bands"], settings["cepstra"]
+        if bands == "auto":  # about one for each 90 mel: 24 at 8 kHz, 32 at 16 kHz
+            bands = max(round(2595 * np.log10(1 + sample_rate / 1400) / 90), cepstra)
+        if cepstra > bands:
+            raise IsowordError(f"features.cepstra ({cepstra}) can't exceed features.mel_bands ({bands})")
+        fft_size = 1 << (window - 1).bit_length()
+        filters = librosa.filters.mel(
+            sr=sample_rate, n_fft=fft_size, n_mels=bands, fmin=LOWEST_HZ, htk=True, norm=None
+        )
+        return cls(sample_rate, window, hop, cepstra, filters)
+
+    @property
+    def fft_size(self) -> int:
+        return 2 * (self.filters.shape[1] - 1)
+
+    @cached_property
+    def _taper(self) -> np.ndarray:
+        """A periodic Hamming window in the middle of the FFT's span."""
+        spare = self.fft_size - self.window
+        return np.pad(np.hamming(self.window + 1)[:-1], (spare // 2, spare - spare // 2)).astype(np.float32)
+
+    @cached_property
+    def _basis(self) -> np.ndarray:
+        return cosine_basis(self.cepstra, len(self.filters)).T.astype(np.float32)
+
+    def __call__(self, samples: np.ndarray) -> np.ndarray:
+        """(samples,) -> (frames, cepstra). A clip shorter than one frame is padded to one."""
+        from scipy.fft import rfft
+
+        signal = np.zeros(max(len(samples), self.fft_size), np.float32)
+        signal[: len(samples)] = samples
+        signal[1:] -= PREEMPHASIS * signal[:-1]
+        frames = np.lib.stride_tricks.sliding_window_view(signal, self.fft_size)[:: self.hop]
+        spectrum = rfft(frames * self._taper)
+        power = (spectrum.real**2 + spectrum.imag**2) @ self.filters.T
+        decibels = 10 * np.log10(np.maximum(power, FLOOR_POWER))
+        return np.maximum(decibels, decibels.max() - RANGE_DB) @ self._basis

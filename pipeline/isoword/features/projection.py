@@ -1,0 +1,70 @@
+"""Linear maps of neighbouring frames: deltas, LDA and speaker transforms are all one of these."""
+
+import numpy as np
+
+from isoword.features.speech import Speech, allocate
+from isoword.parallel import each
+from isoword.simd import LANES, aligned, broadcast, kernel, load, store, whole
+
+
+def delta_matrix(dimensions: int) -> np.ndarray:
+    """The map from 9 frames to the middle one, its slope over 5 frames, and the slope of that."""
+    slope = np.arange(-2, 3) / 10
+    taps = np.stack([np.eye(9)[4], np.pad(slope, 2), np.convolve(slope, slope)])
+    return np.pad(np.kron(taps, np.eye(dimensions)), ((0, 0), (0, 1)))
+
+
+def project(speech: Speech, matrices: np.ndarray) -> Speech:
+    """Multiply each frame, with its neighbours and a final 1, by its speaker's matrix.
+
+    `matrices` is (speakers, outputs, span * dimensions + 1) for an odd span, or one such matrix for all.
+    An utterance's first and last frames stand in for those beyond its ends.
+    """
+    shared = matrices.ndim == 2
+    which = np.zeros_like(speech.speakers) if shared else speech.speakers
+    matrices = np.ascontiguousarray(matrices[None] if shared else matrices, np.float32)
+    out = allocate(len(speech.frames), matrices.shape[1])
+
+    def run(block: slice) -> None:
+        _project(speech.frames, speech.bounds[block.start : block.stop + 1], which[block], matrices, out)
+
+    list(each(run, speech.blocks(np.arange(len(speech)))))
+    return Speech(out, speech.bounds, speech.speakers)
+
+
+@kernel
+def _project(
+    frames: np.ndarray, bounds: np.ndarray, which: np.ndarray, matrices: np.ndarray, out: np.ndarray
+) -> None:
+    dims = frames.shape[1]
+    outputs, inputs = matrices.shape[1], matrices.shape[2] - 1
+    reach, width = inputs // dims // 2, whole(outputs, LANES)
+    columns, rows = aligned((inputs + 1) * width), aligned(4 * width)
+    for u in range(len(which)):
+        if u == 0 or which[u] != which[u - 1]:
+            for i in range(outputs):
+                for j in range(inputs + 1):
+                    columns[j * width + i] = matrices[which[u], i, j]
+        first, count = bounds[u], bounds[u + 1] - bounds[u]
+        padded = np.empty((count + 2 * reach + 3, dims), np.float32)
+        for t in range(len(padded)):
+            source = frames[first + min(max(t - reach, 0), count - 1)]
+            for d in range(dims):
+                padded[t, d] = source[d]
+        for t in range(0, count, 4):  # four frames at once keep the multipliers busy
+            for i in range(0, width, LANES):
+                a = b = c = e = load(columns, inputs * width + i)
+                for j in range(inputs):
+                    column, at = load(columns, j * width + i), t * dims + j
+                    a += column * broadcast(padded, at)
+                    b += column * broadcast(padded, at + dims)
+                    c += column * broadcast(padded, at + 2 * dims)
+                    e += column * broadcast(padded, at + 3 * dims)
+                store(rows, i, a)
+                store(rows, width + i, b)
+                store(rows, 2 * width + i, c)
+                store(rows, 3 * width + i, e)
+            for k in range(min(4, count - t)):
+                source, target = rows[k * width :], out[first + t + k]
+                for i in range(outputs):
+                    target[i] = source[i]

@@ -1,0 +1,84 @@
+"""The frames of many utterances in one array."""
+
+import tempfile
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+BLOCK_FRAMES = 32_000
+MAPPED_ABOVE_BYTES = 64 * 2**20
+
+
+def allocate(frames: int, dimensions: int) -> np.ndarray:
+    """Room for float32 frames: in memory, or mapped from an unnamed temporary file when it is large."""
+    size = 4 * frames * dimensions
+    if size <= MAPPED_ABOVE_BYTES:
+        return np.empty((frames, dimensions), np.float32)
+    with tempfile.TemporaryFile() as file:
+        for _ in range(0, size, 2**20):  # on a full disk a write raises, where a sparse map would crash
+            file.write(bytes(2**20))
+        file.flush()
+        return np.asarray(np.memmap(file, np.float32, "r+", shape=(frames, dimensions)))
+
+
+def bounds_of(lengths: Sequence[int] | np.ndarray) -> np.ndarray:
+    return np.concatenate([[0], np.cumsum(lengths)]).astype(np.int64)
+
+
+def ranges(starts: np.ndarray, lengths: np.ndarray) -> np.ndarray:
+    """Every index of the given ranges, one range after another."""
+    bounds = bounds_of(lengths)
+    return np.repeat(starts - bounds[:-1], lengths) + np.arange(bounds[-1])
+
+
+def number_speakers(names: Sequence[str]) -> np.ndarray:
+    """A number from 0 for each speaker. An utterance whose speaker is "" gets one of its own."""
+    numbers: dict[str | int, int] = {}
+    return np.array([numbers.setdefault(name or i, len(numbers)) for i, name in enumerate(names)], np.int64)
+
+
+@dataclass(frozen=True)
+class Speech:
+    frames: np.ndarray  # (frames, dimensions) float32
+    bounds: np.ndarray  # (utterances + 1,) utterance u is frames[bounds[u]:bounds[u + 1]]
+    speakers: np.ndarray  # (utterances,) numbered from 0, with no gaps
+
+    @classmethod
+    def of(cls, utterances: Sequence[np.ndarray], speakers: np.ndarray) -> "Speech":
+        bounds = bounds_of([len(frames) for frames in utterances])
+        frames = np.concatenate(utterances, out=allocate(bounds[-1], utterances[0].shape[1]))
+        return cls(frames, bounds, np.unique(speakers, return_inverse=True)[1])
+
+    def __len__(self) -> int:
+        return len(self.speakers)
+
+    def __getitem__(self, utterance: int) -> np.ndarray:
+        return self.frames[self.bounds[utterance] : self.bounds[utterance + 1]]
+
+    @cached_property
+    def lengths(self) -> np.ndarray:
+        return np.diff(self.bounds)
+
+    @property
+    def dimensions(self) -> int:
+        return self.frames.shape[1]
+
+    def take(self, utterances: np.ndarray) -> "Speech":
+        return Speech.of([self[u] for u in utterances], self.speakers[utterances])
+
+    def alone(self) -> "Speech":
+        """The same frames, with every utterance from a speaker of its own."""
+        return Speech(self.frames, self.bounds, np.arange(len(self)))
+
+    def by_speaker(self) -> list[np.ndarray]:
+        """The utterances of each speaker."""
+        return np.split(np.argsort(self.speakers, kind="stable"), np.cumsum(np.bincount(self.speakers))[:-1])
+
+    def blocks(self, utterances: np.ndarray) -> Iterator[slice]:
+        """Cut a list of utterances into even blocks of work. The data alone fix them, so sums repeat."""
+        bounds = bounds_of(self.lengths[utterances])
+        count = 2 * (1 + bounds[-1] // (2 * BLOCK_FRAMES)) if bounds[-1] > BLOCK_FRAMES // 4 else 1
+        edges = np.unique(np.searchsorted(bounds, np.linspace(0, bounds[-1], count + 1)))
+        return map(slice, edges[:-1], edges[1:])

@@ -1,0 +1,70 @@
+"""The pool of Gaussian-mixture states that all words draw on."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from isoword.features.speech import bounds_of
+
+STAY, NEXT, SKIP = range(3)
+BITS = 1 / np.log(2)  # in a nat
+
+
+class Packed(NamedTuple):
+    """A pool as the kernels read it, in base-2 logarithms.
+
+    Each frame pays for staying in its state as part of its density, and a move gives that back. So the
+    commonest step adds no constant, whose rounding would pile up over a long utterance.
+    """
+
+    first: np.ndarray  # (states + 1,) each state's first Gaussian
+    coefficients: np.ndarray  # (gaussians, 2 * dimensions + 1): a, b, a, b, ..., c for c - Σ (a x + b)²
+    stay: np.ndarray  # (states,)
+    next: np.ndarray  # (states,) less stay
+    skip: np.ndarray  # (states,) less stay
+
+
+@dataclass(frozen=True)
+class Pool:
+    """States with any number of diagonal Gaussians each."""
+
+    state: np.ndarray  # (gaussians,) whose each Gaussian is, ascending
+    weights: np.ndarray  # (gaussians,)
+    means: np.ndarray  # (gaussians, dimensions)
+    variances: np.ndarray  # (gaussians, dimensions)
+    transitions: np.ndarray  # (states, 3) the probabilities of STAY, NEXT and SKIP
+
+    @property
+    def states(self) -> int:
+        return len(self.transitions)
+
+    @cached_property
+    def first(self) -> np.ndarray:
+        return bounds_of(np.bincount(self.state))
+
+    @cached_property
+    def slots(self) -> tuple[np.ndarray, np.ndarray]:
+        """Where each Gaussian stands in a (states, mixtures) array, which is how hmmlearn holds them."""
+        return self.state, np.arange(len(self.state)) - self.first[self.state]
+
+    def padded(self, values: np.ndarray, fill: float = 0.0) -> np.ndarray:
+        """(gaussians, ...) -> (states, mixtures, ...)."""
+        table = np.full((self.states, self.slots[1].max() + 1, *values.shape[1:]), fill)
+        table[self.slots] = values
+        return table
+
+    def by_state(self, values: np.ndarray) -> np.ndarray:
+        """Sum (gaussians, ...) over each state's Gaussians."""
+        return np.add.reduceat(values, self.first[:-1])
+
+    @cached_property
+    def packed(self) -> Packed:
+        stay, onward, skip = np.log2(self.transitions).T
+        scale = np.sqrt(BITS / 2 / self.variances)
+        table = np.empty((len(scale), 2 * scale.shape[1] + 1), np.float32)
+        table[:, :-1:2], table[:, 1::2] = scale, -scale * self.means
+        volume = np.log2(2 * np.pi * self.variances).sum(axis=1) / 2
+        table[:, -1] = np.log2(self.weights) - volume + stay[self.state]
+        return Packed(self.first, table, *(x.astype(np.float32) for x in (stay, onward - stay, skip - stay)))
