@@ -1,24 +1,122 @@
 """The two-pass intransitive correction of Ji and Bilmes, on any matrix of log-likelihoods."""
 
-from collections.abc import Sequence
+import math
+from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import cached_property
 
 import numpy as np
+from numpy.typing import ArrayLike
 
-from isoword.decoding.tournament import Margins, tournament
+from isoword.decoding.auto_bias import auto
+from isoword.decoding.balance import balanced
+from isoword.decoding.batch import Batch, prepare
+from isoword.decoding.bias import PRINTED, pooled, printed, sigmoid
+from isoword.decoding.contest import Contest, blocks
+from isoword.decoding.tournament import tournament
+from isoword.errors import IsowordError
 from isoword.settings import CorrectionSettings
+
+Bias = Callable[[Batch, np.ndarray], Contest]
+"""From a batch and the labels of the pass before, to the contest that the next pass decides."""
+
+BIASES: dict[str, Bias] = {
+    "none": lambda batch, labels: Contest.unbiased(batch.scores),
+    **{name: printed(f) for name, f in PRINTED.items()},
+    "pooled": pooled,
+    "auto": auto,
+    "balanced": lambda batch, labels: balanced(batch),
+}
+LEAST_MARGIN = 1e-5  # nats by which a winner's posterior leads, even in a tie or a cycle
 
 
 @dataclass(frozen=True)
 class Decision:
-    labels: np.ndarray
-    confidence: np.ndarray
-    cycle: np.ndarray
-    history: np.ndarray
-    _posteriors: np.ndarray = field(repr=False)
+    """The corrected answers. A row with no finite score has the label -1 and the confidence 0."""
+
+    history: np.ndarray  # (iterations, utterances) the labels after each iteration
+    cycle: np.ndarray  # (utterances,) whether no word beat or tied all the others
+    _batch: Batch = field(repr=False)
+    _contest: Contest = field(repr=False)
+
+    @property
+    def labels(self) -> np.ndarray:
+        """(utterances,) the column of each winner."""
+        return self.history[-1]
+
+    @cached_property
+    def confidence(self) -> np.ndarray:
+        """(utterances,) the posterior of each winner."""
+        confidence = np.zeros(len(self.labels), dtype=np.float32)
+        for block in blocks(len(self._batch.rows), len(self._batch.columns)):
+            confidence[self._batch.rows[block]] = self._posteriors(block).max(axis=1)
+        return confidence
 
     def posteriors(self) -> np.ndarray:
-        return self._posteriors
+        """(utterances, words) from the winner's margin over each word. Uniform where there is no winner."""
+        words = len(self._batch.columns)
+        posteriors = np.full((len(self.labels), words), 1 / words, dtype=np.float32)
+        for block in blocks(len(self._batch.rows), words):
+            posteriors[self._batch.rows[block]] = self._posteriors(block)
+        return posteriors
+
+    def _posteriors(self, block: slice) -> np.ndarray:
+        batch = self._batch
+        winners = self.labels[batch.rows[block]]
+        margins = self._contest.margins(np.arange(len(batch.rows))[block], batch.columns[winners])
+        odds = np.exp(-np.maximum(batch.scale[block] * margins, LEAST_MARGIN)).take(batch.columns, axis=1)
+        odds[np.arange(len(winners)), winners] = 1
+        return odds / odds.sum(axis=1, keepdims=True)
+
+
+def correct(
+    loglik: ArrayLike,
+    *,
+    speakers: ArrayLike | None = None,
+    bias: str = "auto",
+    priors: ArrayLike | None = None,
+    scale: ArrayLike = 1.0,
+    games: int = 1000,
+    iterations: int = 1,
+    seed: int = 0,
+) -> Decision:
+    """Label each row by its best score, estimate a bias from those labels, and decide again.
+
+    loglik: (utterances, words) log-likelihoods; -inf where a word is impossible.
+    speakers: (utterances,) names; "" where unknown. Only `auto` uses them.
+    bias: none, sign, tanh, atan, sigmoid-BETA, kl, pooled, auto or balanced.
+    priors: (words,) weights; uniform without them.
+    scale: one number or (utterances,), such that softmax(scale * loglik) is a calibrated posterior.
+    games: played for each utterance with a cycle, in orders that `seed` draws.
+    iterations: how often the latest labels give a new bias.
+    """
+    estimate = find_bias(bias)
+    if games < 1 or iterations < 1 or seed < 0:
+        raise IsowordError("games and iterations must be 1 or more, and seed 0 or more")
+    batch = prepare(loglik, speakers=speakers, priors=priors, scale=scale)
+    history = np.full((iterations, batch.utterances), -1)
+    cycle = np.zeros(batch.utterances, dtype=bool)
+    contest, labels = Contest.unbiased(batch.scores), batch.scores.argmax(axis=1)
+    for iteration in range(iterations if len(labels) else 0):
+        contest = estimate(batch, labels)
+        winners, cycle[batch.rows] = tournament(contest, games=games, seed=seed)
+        history[iteration:, batch.rows] = batch.words[winners]
+        if np.array_equal(winners, labels):
+            break  # the same labels would give the same bias
+        labels = winners
+    return Decision(history, cycle, batch, contest)
+
+
+def find_bias(name: str) -> Bias:
+    if name in BIASES:
+        return BIASES[name]
+    with suppress(ValueError):
+        if name.startswith("sigmoid-") and 0 < (beta := float(name.removeprefix("sigmoid-"))) < math.inf:
+            return printed(sigmoid(beta))
+    raise IsowordError(
+        f"unknown bias {name!r}; choose {', '.join(BIASES)}, or sigmoid-BETA such as sigmoid-0.1"
+    )
 
 
 def bias_names(settings: CorrectionSettings) -> list[str]:
@@ -26,59 +124,3 @@ def bias_names(settings: CorrectionSettings) -> list[str]:
     sigmoids = [f"sigmoid-{beta:g}" for beta in settings["betas"]]
     names = [name for bias in settings["biases"] for name in (sigmoids if bias == "sigmoid" else [bias])]
     return list(dict.fromkeys(["none", *names, *(["balanced"] if settings["balanced"] else [])]))
-
-
-def correct(
-    loglik: np.ndarray,
-    *,
-    speakers: Sequence[str] | np.ndarray | None = None,
-    bias: str = "auto",
-    priors: np.ndarray | None = None,
-    scale: float | np.ndarray = 1.0,
-    games: int = 1000,
-    iterations: int = 1,
-    seed: int = 0,
-) -> Decision:
-    """First version: pooled, auto and balanced are all a shrunk kl for now."""
-    loglik = np.asarray(loglik, dtype=np.float32)
-    scales = np.broadcast_to(scale, len(loglik))[:, None]
-    with np.errstate(divide="ignore"):
-        scores = loglik if priors is None else loglik + np.log(priors) / scales
-    rows = np.flatnonzero(np.isfinite(scores).any(axis=1))
-    labels, cycle = np.full(len(loglik), -1), np.zeros(len(loglik), bool)
-    first = labels[rows] = scores[rows].argmax(axis=1)
-    history = []
-    for _ in range(iterations):
-        margins = _margins(loglik[rows], scores, labels[rows], bias)
-        labels[rows], cycle[rows] = tournament(margins, rows, first, games=games, seed=seed)
-        history.append(labels.copy())
-    posteriors = np.ones(loglik.shape, np.float32)
-    posteriors[rows] = np.exp(-np.maximum(scales[rows] * margins(rows, labels[rows]), 1e-5))
-    posteriors[rows, labels[rows]] = 1
-    posteriors /= posteriors.sum(axis=1, keepdims=True)
-    confidence = np.where(labels < 0, 0, posteriors.max(axis=1))
-    return Decision(labels, confidence, cycle, np.array(history), posteriors)
-
-
-def _margins(loglik: np.ndarray, scores: np.ndarray, labels: np.ndarray, bias: str) -> Margins:
-    chosen, counts = np.unique(labels, return_counts=True)
-    beta = float(bias.partition("-")[2] or 1)
-    f = {
-        "none": np.zeros_like,
-        "sign": np.sign,
-        "tanh": np.tanh,
-        "atan": lambda z: 2 / np.pi * np.arctan(z),
-        "sigmoid": lambda z: np.tanh(beta * z / 2),
-    }.get(bias.partition("-")[0], np.positive)
-    means = np.zeros((len(chosen), len(chosen)), np.float32)
-    for k, word in enumerate(chosen):
-        ratios = loglik[labels == word][:, chosen] - loglik[labels == word, word, None]
-        finite = np.isfinite(ratios)
-        means[k] = f(np.where(finite, ratios, 0)).sum(axis=0) / np.maximum(finite.sum(axis=0), 1)
-    if bias in ("pooled", "auto", "balanced"):
-        least = np.minimum.outer(counts, counts)
-        means *= least / (least + 5)
-    alpha = np.pad((means - means.T) / 2, (0, 1))
-    slots = np.full(loglik.shape[1], len(chosen))
-    slots[chosen] = np.arange(len(chosen))
-    return lambda rows, words: scores[rows, words, None] - scores[rows] + alpha[slots[words]][:, slots]

@@ -1,47 +1,39 @@
 """The second pass: who wins when "i beats j" need not be transitive."""
 
-from collections.abc import Callable
-
 import numpy as np
 
-Margins = Callable[[np.ndarray, np.ndarray], np.ndarray]
-"""(rows (n,), words (n,)) -> (n, all words): S_ij = L_ij + α_ij of each word i on its row."""
+from isoword.decoding.contest import Contest, blocks
 
 
-def tournament(
-    margins: Margins, rows: np.ndarray, favourites: np.ndarray, *, games: int, seed: int
-) -> tuple[np.ndarray, np.ndarray]:
-    """Each row's winner, and whether it had a cycle. `favourites` are words with a finite score."""
-    winners = _unbeaten(margins, rows, favourites)
+def tournament(contest: Contest, *, games: int, seed: int) -> tuple[np.ndarray, np.ndarray]:
+    """Each utterance's winner, and whether it has a cycle: no word that beats or ties all the others."""
+    utterances, words = contest.scores.shape
+    rows = np.arange(utterances)
+    winners = np.concatenate([_unbeaten(contest, rows[block]) for block in blocks(utterances, words)])
     cycle = winners < 0
-    for k in np.flatnonzero(cycle):
-        players, table = favourites[k : k + 1], margins(rows[k : k + 1], favourites[k : k + 1])
-        while (new := np.setdiff1d(np.flatnonzero((table <= 0).any(axis=0)), players)).size:
-            players = np.concatenate([players, new])
-            table = np.concatenate([table, margins(np.full(len(new), rows[k]), new)])
-        table, players = table[np.argsort(players)], np.sort(players)
-        beats = np.triu(table[:, players] >= 0, 1)
-        beats |= np.triu(~beats, 1).T
-        orders = np.random.default_rng(seed).random((games, len(players))).argsort(axis=1).T
-        champions = orders[0]
-        for challengers in orders[1:]:
-            champions = np.where(beats[champions, challengers], champions, challengers)
-        winners[k] = players[np.bincount(champions).argmax()]
+    if cycle.any():
+        from isoword.decoding.games import most_frequent_winners  # Numba is slow to import
+
+        winners[cycle] = most_frequent_winners(contest, rows[cycle], games=games, seed=seed)
     return winners, cycle
 
 
-def _unbeaten(margins: Margins, rows: np.ndarray, words: np.ndarray) -> np.ndarray:
-    """Each row's first word that beats or ties all the others, or -1."""
+def _unbeaten(contest: Contest, rows: np.ndarray) -> np.ndarray:
+    """Each row's first word that beats or ties all the others, or -1.
+
+    Trying one word rules out every word that it beats, so a few tries settle a row.
+    """
     winners = np.full(len(rows), -1)
-    open_, alive = np.arange(len(rows)), np.True_
-    while open_.size:
-        margin = margins(rows[open_], words)
-        unbeaten = margin.min(axis=1) >= 0
-        winners[open_[unbeaten]] = words[unbeaten]
-        alive = alive & (margin <= 0)
-        alive[np.arange(len(words)), words] = False
-        alive[unbeaten] &= np.arange(margin.shape[1]) < words[unbeaten, None]
-        more = alive.any(axis=1)
-        open_, alive = open_[more], alive[more]
-        words = np.where(alive, margin[more], np.inf).argmin(axis=1)
+    unsettled, tried = np.arange(len(rows)), contest.scores[rows].argmax(axis=1)
+    possible = np.ones((len(rows), contest.scores.shape[1]), dtype=bool)
+    while unsettled.size:
+        margins = contest.margins(rows[unsettled], tried)
+        unbeaten = margins.min(axis=1) >= 0
+        winners[unsettled[unbeaten]] = tried[unbeaten]
+        possible &= margins <= 0
+        possible[np.arange(len(tried)), tried] = False
+        more = possible.any(axis=1) & ~(unbeaten & (possible.argmax(axis=1) > tried))
+        unsettled, possible = unsettled[more], possible[more]
+        possible[unbeaten[more]] &= np.arange(possible.shape[1]) < tried[more & unbeaten, None]
+        tried = np.where(possible, margins[more], np.inf).argmin(axis=1)
     return winners
