@@ -59,7 +59,7 @@ def save_config(config: Config, path: Path) -> None:
 @cache
 def setting_types() -> dict[str, Any]:
     """The annotation of each dotted key."""
-    types = {}
+    types: dict[str, Any] = {}
     for name, kind in get_type_hints(Config, include_extras=True).items():
         if is_typeddict(kind):
             members = get_type_hints(kind, include_extras=True)

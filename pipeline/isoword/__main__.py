@@ -1,0 +1,5 @@
+"""python -m isoword"""
+
+from isoword.cli import main
+
+raise SystemExit(main())

@@ -1,0 +1,100 @@
+"""The command line: the user commands, and a subcommand for each stage."""
+
+import argparse
+import gc
+import importlib
+import os
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any, get_args
+
+import isoword
+from isoword.errors import IsowordError
+from isoword.messages import ERROR_PREFIX, explain, show_progress
+from isoword.settings import Objective
+from isoword.workflow.stages import STAGES, subcommand
+
+COMMANDS = ("run", "check", "recognize", "correct", "export-features")
+BLAS_THREADS = ("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS")
+JOB_OPTIONS: dict[str, dict[str, Any]] = {
+    "fold": {"required": True, "help": "the fold's name, as under OUT/folds"},
+    "system": {"required": True, "choices": [*get_args(Objective), "sat"]},
+    "adaptation": {"default": "none", "choices": ["none", "fmllr", "single"]},
+    "shard": {"default": 0, "type": int, "help": "counted from 0"},
+}
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    """Run a command, and return its exit status."""
+    if argv is not None:
+        return _dispatch(list(argv))
+    # Sums must not depend on the cores, so isoword does its own threading. This has to precede NumPy.
+    os.environ.update(dict.fromkeys(BLAS_THREADS, "1"))
+    # Importing Numba or Snakemake makes many objects and no garbage. Looking for it slows start and exit.
+    gc.set_threshold(200_000)
+    status = _dispatch(sys.argv[1:])
+    gc.freeze()
+    return status
+
+
+def _dispatch(argv: list[str]) -> int:
+    split = argv.index("--") if argv[:1] == ["run"] and "--" in argv else len(argv)
+    parser = _parser(argv[0] if argv else None)
+    args = parser.parse_args(argv[:split] or ["--help"], argparse.Namespace(snakemake=argv[split + 1 :]))
+    show_progress()
+    try:
+        args.handler(args)
+        sys.stdout.flush()
+    except BrokenPipeError:  # as under `| head`
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 141
+    except (IsowordError, OSError, MemoryError) as error:
+        print(ERROR_PREFIX + explain(error), file=sys.stderr)
+        return 1
+    except KeyboardInterrupt:
+        print(ERROR_PREFIX + "interrupted", file=sys.stderr)
+        return 130
+    return 0
+
+
+def _parser(chosen: str | None) -> argparse.ArgumentParser:
+    """The parser, with only the `chosen` command's module imported if it names one."""
+    stages = {subcommand(stage): stage for stage in STAGES}
+    parser = argparse.ArgumentParser(prog="isoword", description=(isoword.__doc__ or "").partition("\n")[0])
+    parser.add_argument("--version", action=_Version, nargs=0, help="show the version and exit")
+    commands = parser.add_subparsers(required=True, metavar="COMMAND")
+    for name in COMMANDS:
+        if chosen == name or chosen not in (*COMMANDS, *stages):
+            module = importlib.import_module(f"isoword.commands.{name.replace('-', '_')}")
+            summary = (module.__doc__ or "").partition("\n")[0]
+            command = commands.add_parser(name, help=summary, description=summary)
+            module.add_arguments(command)
+            command.set_defaults(handler=module.run)
+    for name, stage in stages.items():
+        command = commands.add_parser(
+            name, help=f"Stage: {STAGES[stage].help}", description=STAGES[stage].help
+        )
+        command.add_argument("out", type=Path, metavar="OUT", help="a run's folder, which holds config.yaml")
+        for key in STAGES[stage].keys:
+            only_objectives = {"choices": get_args(Objective)} if (stage, key) == ("refine", "system") else {}
+            command.add_argument(f"--{key}", **JOB_OPTIONS[key] | only_objectives)
+        if STAGES[stage].threaded:
+            command.add_argument("--threads", type=int, default=1)
+        command.set_defaults(handler=_run_stage, stage=stage)
+    return parser
+
+
+def _run_stage(args: argparse.Namespace) -> None:
+    from isoword.workflow.jobs import run_job
+
+    keywords = {key: value for key, value in vars(args).items() if key in (*JOB_OPTIONS, "threads")}
+    run_job(args.stage, args.out, keywords)
+
+
+class _Version(argparse.Action):
+    def __call__(self, parser: argparse.ArgumentParser, *_: object) -> None:  # type: ignore[override]
+        from importlib.metadata import version
+
+        print(f"isoword {version('isoword')}")
+        parser.exit()

@@ -1,0 +1,41 @@
+"""Which of isoword's files a module's results depend on."""
+
+import re
+from pathlib import Path
+
+from isoword.shipped import PACKAGE
+
+# Every job does this at start-up, and parsing the files would take fifty times as long.
+# It sees every import, since ruff's rules forbid relative ones and several on a line.
+IMPORT = re.compile(
+    rb"^ *(?:import (isoword[\w.]*)|from (isoword[\w.]*) import (\([^)]*\)|.*))", re.MULTILINE
+)
+
+
+def source_files(module: str) -> list[Path]:
+    """The file of `module`, those that it imports at any depth, and the templates that lie beside them."""
+    sources: set[Path] = set()
+    waiting = [module]
+    while waiting:
+        name = waiting.pop()
+        file = _file(name)
+        if file is None or file in sources:
+            continue
+        sources.add(file)
+        if name.count(".") > 1:  # not the top __init__, which names the whole API but loads none of it
+            waiting.append(name.rpartition(".")[0])
+        for whole, parent, names in IMPORT.findall(file.read_bytes()):
+            members = [b"%s.%s" % (parent, member) for member in re.findall(rb"\w+", names)]
+            waiting += [found.decode() for found in (whole, parent, *members) if b"." in found]
+    folders = {file.parent for file in sources} - {PACKAGE}
+    return sorted(sources | {file for folder in folders for file in folder.rglob("*") if _is_template(file)})
+
+
+def _file(module: str) -> Path | None:
+    path = PACKAGE.joinpath(*module.split(".")[1:])
+    return next((file for file in (path.with_suffix(".py"), path / "__init__.py") if file.is_file()), None)
+
+
+def _is_template(file: Path) -> bool:
+    scratch = file.parent.name == "__pycache__" or file.name.startswith(".") or file.name.endswith("~")
+    return not scratch and file.suffix != ".py" and file.is_file()

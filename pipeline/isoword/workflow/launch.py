@@ -1,0 +1,94 @@
+"""Running Snakemake in this process, with its output replaced by ours."""
+
+import argparse
+import io
+import logging
+import signal
+import sys
+from collections.abc import Sequence
+from contextlib import ExitStack, closing, redirect_stderr, redirect_stdout
+from pathlib import Path
+from typing import Any
+
+from isoword import shipped
+from isoword.config import save_config
+from isoword.errors import IsowordError
+from isoword.settings import Config
+from isoword.workflow.terminal import Progress, results
+from isoword.workflow.workspace import claim
+
+
+def launch(config: Config, options: Sequence[str]) -> None:
+    """Run the workflow with Snakemake's command-line `options`."""
+    space = claim(config)
+    requested = space.state / "requested.yaml"  # it becomes config.yaml unless this is a dry run
+    save_config(config, requested)
+
+    from snakemake.cli import args_to_api
+
+    parser, args = _parse(
+        [
+            *_with_shipped_profiles(options),
+            f"--snakefile={shipped.SNAKEFILE}",
+            f"--workflow-profile={shipped.ROOT / 'profiles' / 'default'}",
+            f"--directory={space.out}",
+            f"--configfile={requested}",
+        ]
+    )
+    if args.executor in (None, "local"):
+        args.max_jobs_per_timespan = None  # its timer would hold up the exit
+
+    signals: list[int] = []
+
+    def interrupt(number: int, frame: object) -> None:
+        signals.append(number)
+        raise KeyboardInterrupt
+
+    signal.signal(signal.SIGINT, interrupt)
+    with ExitStack() as stack:
+        progress = stack.enter_context(closing(Progress(space, sys.stderr)))
+        logging.getLogger("snakemake").addHandler(progress)
+        printed = stack.enter_context(redirect_stdout(io.StringIO()))
+        if not (args.verbose or args.lint):
+            stack.enter_context(redirect_stderr(io.StringIO()))  # OUT/.snakemake/log holds the same
+        succeeded = args_to_api(args, parser)
+    if signals:
+        raise KeyboardInterrupt
+    if not succeeded:
+        raise IsowordError(progress.failure())
+    if args.dryrun:
+        print(
+            "\n".join(["These jobs would run:", *progress.started]) if progress.started else "Nothing to do."
+        )
+    elif progress.executed and not progress.started:  # Snakemake skips its onsuccess then
+        print("Nothing to do: all is up to date.", file=sys.stderr)
+        print(results(space, args.until or args.targets))
+    else:
+        print(printed.getvalue(), end="")
+
+
+def _parse(argv: list[str]) -> tuple[Any, argparse.Namespace]:
+    from snakemake.cli import parse_args
+
+    with redirect_stderr(io.StringIO()) as complaints:
+        try:
+            parser, args = parse_args(argv)
+        except SystemExit as stop:
+            if not stop.code:
+                raise
+            complaint = complaints.getvalue().strip().rpartition("error: ")[2]
+            raise IsowordError(f"Snakemake refuses its options: {complaint}") from None
+    return parser, args
+
+
+def _with_shipped_profiles(options: Sequence[str]) -> list[str]:
+    """Find config/profiles/slurm outside a checkout too."""
+    words = [
+        word
+        for option in options
+        for word in (option.split("=", 1) if option.startswith("--profile=") else [option])
+    ]
+    return [
+        str(shipped.find(Path(word))) if before == "--profile" else word
+        for before, word in zip(["", *words], words, strict=False)
+    ]

@@ -1,0 +1,52 @@
+"""Generous estimates of a job's memory and time, for a cluster's scheduler."""
+
+import math
+from typing import NamedTuple
+
+from isoword.corpus.manifest import Corpus
+
+# Minutes of one core for an hour of audio: a part that is fixed, and a part for each 1,000 words.
+MINUTES = {
+    "features": (1, 0),
+    "train": (10, 0),
+    "refine": (5, 20),
+    "adapt": (20, 5),
+    "score": (2, 10),
+    "correct": (1, 5),
+}
+LIGHT_MINUTES = (0.5, 1)
+READS_FRAMES = ("features", "train", "refine", "adapt", "score")
+FRAMES_MB_AN_HOUR = 60  # 100 frames a second of 40 float32 values
+
+
+class Size(NamedTuple):
+    utterances: int
+    tested: int
+    words: int
+    hours: float
+
+    @classmethod
+    def of(cls, corpus: Corpus) -> "Size":
+        utterances = corpus.utterances
+        return cls(
+            utterances=len(utterances),
+            tested=sum(len(fold.test) for fold in corpus.folds),
+            words=len({utterance.word for utterance in utterances}),
+            hours=sum(utterance.duration_s for utterance in utterances) / 3600,
+        )
+
+
+UNKNOWN = Size(utterances=200_000, tested=0, words=0, hours=100)  # until the corpus has been read
+
+
+def memory_mb(stage: str, size: Size) -> int:
+    """Mapped frames count, since a job that can't keep them in its page cache crawls."""
+    frames = FRAMES_MB_AN_HOUR * size.hours * (stage in READS_FRAMES)
+    scores = 16e-6 * size.tested * size.words  # four float32 matrices
+    biases = 20e-6 * size.words**2
+    return math.ceil(1500 + 0.005 * size.utterances + frames + scores + biases)
+
+
+def minutes(stage: str, size: Size, *, shards: int) -> int:
+    fixed, for_1000_words = MINUTES.get(stage, LIGHT_MINUTES)
+    return math.ceil(10 + size.hours / shards * (fixed + for_1000_words * size.words / 1000))

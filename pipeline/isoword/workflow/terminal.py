@@ -1,0 +1,135 @@
+"""What a run shows in place of Snakemake's output: progress, the cause of a failure, the results."""
+
+import logging
+import re
+import shutil
+import threading
+import time
+from collections.abc import Collection
+from contextlib import suppress
+from typing import Any, TextIO
+
+from isoword.corpus.manifest import Corpus
+from isoword.messages import ERROR_PREFIX, WARNING_PREFIX
+from isoword.workflow.jobs import job_name
+from isoword.workflow.stages import STAGES, stage_of
+from isoword.workflow.workspace import Workspace
+
+QUIET_S = 5  # between two lines of progress, where they can't overwrite each other
+
+
+class Progress(logging.Handler):
+    """Follows Snakemake's events, and the logs of the jobs that are running, here or on a cluster."""
+
+    def __init__(self, space: Workspace, stream: TextIO) -> None:
+        super().__init__()
+        self._space, self._stream = space, stream
+        self._running: dict[int, tuple[str, float]] = {}  # each job's name and start
+        self._finished = ""
+        self._targets = 0  # jobs that only name files, which Snakemake counts too
+        self._shown: dict[str, str] = {}
+        self._over = threading.Event()
+        self.executed = False  # not only drawn, listed or linted
+        self.started: list[str] = []
+        self.failures: dict[str, str] = {}
+        self.errors: list[str] = []
+        threading.Thread(target=self._follow, daemon=True).start()
+
+    def emit(self, record: logging.LogRecord) -> None:
+        event: Any = record
+        match getattr(record, "event", None):
+            case "workflow_started":
+                self.executed = True
+            case "run_info" if hasattr(record, "stats"):
+                self._targets = sum(rule == "all" or _is_target(rule) for rule in event.stats)
+            case "job_info" if event.log:
+                name = job_name(stage_of(event.rule_name), event.wildcards)
+                self._running[event.jobid] = name, time.monotonic()
+                self.started.append(name)
+            case "job_finished" if event.job_id in self._running:
+                name, start = self._running.pop(event.job_id)
+                self.failures.pop(name, None)
+                lines = [line for line in self._log(name).splitlines() if line.startswith(WARNING_PREFIX)]
+                self._finished = "\n".join([f"{name} ({time.monotonic() - start:.1f} s)", *lines])
+            case "progress" if self._finished:
+                unknown = self._finished.startswith("corpus")  # it decides how many folds there are
+                count = event.done if unknown else f"{event.done}/{event.total - self._targets}"
+                self._say(f"[{count}] {self._finished}")
+                self._finished = ""
+            case "job_error" if event.jobid in self._running:
+                name, _ = self._running.pop(event.jobid)
+                self.failures[name] = self._cause(name)
+            case _ if record.levelno >= logging.ERROR:
+                self.errors.append(record.getMessage())
+            case _ if record.getMessage().startswith("Trying to restart job") and self.failures:
+                self._say(f"{list(self.failures)[-1]} failed; trying again")
+
+    def close(self) -> None:
+        self._over.set()
+        self._say("", end="")
+        super().close()
+
+    def failure(self) -> str:
+        """Why the run failed."""
+        if self.failures:
+            return next(iter(self.failures.values()))
+        text = self.errors[0].strip() if self.errors else "Snakemake stopped"
+        ours = re.search(
+            r"IsowordError(?: in file[^\n]*)?:\s(.*?)(?:\nWildcards:|\n  File |\Z)", text, re.DOTALL
+        )
+        return ours[1].strip() if ours else "\n".join(text.splitlines()[:4])
+
+    def _cause(self, name: str) -> str:
+        log = self._log(name)
+        _, prefix, message = log.rpartition(ERROR_PREFIX)
+        if prefix:
+            return f"{name} failed: {message.strip()}"
+        if shutil.disk_usage(self._space.out).free < 2**20:
+            return f"{name} failed: no space is left in {self._space.out}"
+        crashed = "Traceback (most recent call last)" in log
+        cause = _last_line(log) if crashed else "it was killed, perhaps for lack of memory or time"
+        return f"{name} failed: {cause}\nIts log is {self._space.log(name)}"
+
+    def _follow(self) -> None:
+        """Show the latest line of each long job's log."""
+        live = self._stream.isatty()
+        while not self._over.wait(0.5 if live else QUIET_S):
+            running, now = list(self._running.values()), time.monotonic()
+            latest = {name: _last_line(self._log(name)) for name, start in running if live or now - start > 2}
+            if live:
+                status = " | ".join(f"{name}: {line or 'running'}" for name, line in latest.items())
+                self._say(status[: shutil.get_terminal_size().columns - 1], end="")
+            for name, line in latest.items():
+                if not live and line and line != self._shown.get(name):
+                    self._say(f"  {name}: {line}")
+            self._shown = latest
+
+    def _log(self, name: str) -> str:
+        with suppress(OSError):
+            return self._space.log(name).read_text(encoding="utf-8", errors="replace")
+        return ""
+
+    def _say(self, text: str, *, end: str = "\n") -> None:
+        erase = "\r\033[K" if self._stream.isatty() else ""
+        with suppress(OSError):  # a closed terminal doesn't stop the run
+            print(erase + text + end, end="", file=self._stream, flush=True)
+
+
+def results(space: Workspace, asked: Collection[str]) -> str:
+    """The summary and the paths, after a run that made the stages `asked` for, or else all."""
+    paths = {"hypotheses": space.hypotheses, "model": space.model, "report": space.page}
+    if not asked or "all" in asked:
+        asked = paths if Corpus.load(space.corpus).test_folds else ["model"]
+    lines = [space.summary.read_text(encoding="utf-8").rstrip(), ""] if "report" in asked else []
+    if others := [stage for stage, path in paths.items() if stage not in asked and path.exists()]:
+        lines.append(f"Left from an earlier run, and perhaps out of date: {', '.join(others)}")
+    made = [f"{stage.capitalize()}: {path}" for stage, path in paths.items() if stage in asked]
+    return "\n".join(lines + (made or [f"Up to date in {space.out}: {', '.join(sorted(asked))}"]))
+
+
+def _is_target(rule: str) -> bool:
+    return rule in STAGES and bool(STAGES[rule].keys)
+
+
+def _last_line(text: str) -> str:
+    return text.strip().rpartition("\n")[2]

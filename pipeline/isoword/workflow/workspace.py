@@ -1,0 +1,112 @@
+"""The output folder: whose it is, who is working in it, and the notes kept there between runs."""
+
+import fcntl
+import os
+from functools import cache
+from pathlib import Path
+from typing import IO
+
+from isoword.config import HEADER
+from isoword.errors import IsowordError
+from isoword.layout import Layout
+from isoword.settings import Config
+
+
+class Workspace(Layout):
+    """A layout, with the workflow's own files."""
+
+    @property
+    def state(self) -> Path:
+        return self.out / ".isoword"
+
+    @property
+    def launched_from(self) -> Path:
+        """Holds the working directory of the last run, which paths in wav.scp may start from."""
+        return self.state / "launched-from"
+
+    def record(self, job: str) -> Path:
+        """Holds the digest of all that the job was run with, from the moment that it succeeds."""
+        return self.state / "jobs" / job
+
+    def log(self, job: str) -> Path:
+        return self.out / "logs" / f"{job}.log"
+
+    @property
+    def page(self) -> Path:
+        return self.report / "index.html"
+
+    @property
+    def summary(self) -> Path:
+        return self.report / "summary.txt"
+
+    @property
+    def contents(self) -> list[Path]:
+        """Each file and folder that a run writes directly under `out`."""
+        files = [
+            self.corpus,
+            self.features(0),
+            self.base("fold"),
+            self.outcomes("mle", "none"),
+            self.log("job"),
+        ]
+        folders = [self.out / file.relative_to(self.out).parts[0] for file in files]
+        return [*folders, self.config, self.hypotheses, self.kaldi_text, self.model, self.report]
+
+
+def claim(config: Config) -> Workspace:
+    """Take the output folder for this process, until it ends. A mistyped path costs none of its results."""
+    space, corpus = Workspace(Path(config["out"])), config["corpus"]
+    sources = [corpus["train"], corpus["test"], corpus["data"]]
+    for path in map(Path, filter(None, [*sources, corpus["lexicon"], config["correction"]["priors"]])):
+        if path.is_absolute() and not path.exists():  # else the lexicon "letters"
+            raise IsowordError(f"{path}: no such file or folder")
+        if space.out.resolve().is_relative_to(path.resolve()):
+            raise IsowordError(f"The output folder {space.out} lies in the corpus. Choose another --out.")
+    _take(space)
+    return space
+
+
+def lock(path: Path, *, wait: bool) -> IO[bytes]:
+    """Lock `path` until the returned file is closed. The system releases it even after kill -9."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    file = path.open("ab")
+    try:
+        fcntl.flock(file, fcntl.LOCK_EX | (0 if wait else fcntl.LOCK_NB))
+    except OSError:
+        file.close()
+        raise
+    return file
+
+
+@cache  # which also keeps the lock's file open
+def _take(space: Workspace) -> IO[bytes]:
+    _refuse_foreign_files(space)
+    try:
+        held = lock(space.state / "lock", wait=False)
+    except BlockingIOError:
+        raise IsowordError(
+            f"Another run is using {space.out}. Wait for it, or choose another --out."
+        ) from None
+    for folder, pattern in [
+        (space.out, ""),
+        (space.state, "**/"),
+        *((path, "**/") for path in space.contents),
+    ]:
+        for left_by_a_killed_job in folder.glob(f"{pattern}.partial-{'[0-9a-f]' * 32}*"):
+            left_by_a_killed_job.unlink(missing_ok=True)
+    space.launched_from.write_bytes(os.getcwdb())
+    return held
+
+
+def _refuse_foreign_files(space: Workspace) -> None:
+    """A run writes its settings first, so without them the folder's files are someone else's."""
+    if space.out.exists() and not space.out.is_dir():
+        raise IsowordError(f"The output folder {space.out} is a file. Choose another --out.")
+    if space.config.is_file() and space.config.read_bytes().startswith(HEADER.strip().encode()):
+        return
+    suspects = [space.config] if (space.state / "jobs").exists() else space.contents
+    for path in suspects:
+        if path.is_file() or (path.is_dir() and any(path.iterdir())):
+            raise IsowordError(
+                f"{path} is in the way, and isoword didn't write it. Move it, or choose another --out."
+            )
