@@ -1,0 +1,31 @@
+"""A corpus in a few lines of text."""
+
+from isoword.corpus.findings import count
+from isoword.corpus.manifest import Corpus, Utterance
+
+
+def summarise(corpus: Corpus) -> list[str]:
+    """Its size, its split and how its words are modelled."""
+    if corpus.folds[0].name == "main":
+        sides = {"Train": corpus.folds[0].train, "Test": corpus.folds[0].test}
+    else:
+        sides = {"Corpus": corpus.folds[-1].train}
+    lines = [f"{name}: {_size([corpus.utterances[i] for i in side])}" for name, side in sides.items()]
+    if corpus.lexicon is None:
+        units = "a model for each whole word"
+    else:
+        words = {utterance.word for utterance in corpus.utterances}
+        phones = {phone for word in words for way in corpus.lexicon[word] for phone in way}
+        units = f"words built from {count(len(phones), 'letter' if corpus.spelled else 'phone')}"
+    speech = "Synthetic speech" if corpus.synthetic else "Speech"
+    return [*lines, f"Split: {corpus.split}", f"{speech} at {corpus.sample_rate} Hz, with {units}"]
+
+
+def _size(utterances: list[Utterance]) -> str:
+    words = {utterance.word for utterance in utterances}
+    speakers = {utterance.speaker for utterance in utterances} - {""}
+    minutes = sum(utterance.duration_s for utterance in utterances) / 60
+    who = count(len(speakers), "speaker") if speakers else "unknown speakers"
+    return (
+        f"{count(len(utterances), 'utterance')} of {count(len(words), 'word')} by {who}, {minutes:,.1f} min"
+    )
