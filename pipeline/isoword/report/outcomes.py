@@ -1,0 +1,40 @@
+"""One system's answers under every correction at every vocabulary size, and their file."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from isoword.corpus.manifest import Corpus, Utterance
+from isoword.files import replacing
+
+NO_ANSWER = -1
+
+
+@dataclass(frozen=True)
+class Outcomes:
+    """Utterances are in the order of `tested`. The file is a NumPy .npz with one array for each field."""
+
+    corrections: np.ndarray  # (corrections,) names
+    sizes: np.ndarray  # (sizes,) ascending; the last is the whole vocabulary
+    labels: np.ndarray  # (corrections, sizes, utterances) indexes into the test vocabulary, or NO_ANSWER
+    confidence: np.ndarray  # (corrections, utterances) at the whole vocabulary
+    cycle: np.ndarray  # (corrections, utterances) at the whole vocabulary
+    iterated: np.ndarray  # (iterated,) names of the corrections that were iterated
+    iteration_errors: np.ndarray  # (iterated, sizes, iterations) counts
+
+    def save(self, path: Path) -> None:
+        with replacing(path) as partial:
+            np.savez(partial, **vars(self))
+
+    @classmethod
+    def load(cls, path: Path) -> "Outcomes":
+        with np.load(path) as arrays:
+            return cls(**arrays)
+
+
+def tested(corpus: Corpus) -> tuple[list[Utterance], np.ndarray]:
+    """The test utterances of all folds in order of id, and each one's index in the test vocabulary."""
+    utterances = [corpus.utterances[i] for i in sorted(i for fold in corpus.folds for i in fold.test)]
+    column = {word: i for i, word in enumerate(corpus.test_vocabulary)}
+    return utterances, np.array([column[utterance.word] for utterance in utterances], dtype=np.int32)
