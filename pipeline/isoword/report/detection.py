@@ -1,0 +1,50 @@
+"""How well a cycle, or a low confidence, marks an error. Every array is (utterances,)."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+CALIBRATION_EDGES = (0.2, 0.4, 0.6, 0.8, 0.9, 0.99)
+MIN_BIN_UTTERANCES = 5
+
+
+class Flagging(NamedTuple):
+    """What setting the flagged utterances aside would do."""
+
+    flagged: int
+    caught: int  # errors among the flagged
+    kept: int
+    missed: int  # errors among the kept
+
+
+def flagging(wrong: np.ndarray, flag: np.ndarray) -> Flagging:
+    return Flagging(*(int(mask.sum()) for mask in (flag, flag & wrong, ~flag, ~flag & wrong)))
+
+
+def _by_confidence(wrong: np.ndarray, confidence: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The errors and the utterances at each distinct confidence, the highest first."""
+    level = np.unique(-confidence, return_inverse=True)[1]
+    return np.bincount(level, wrong), np.bincount(level)
+
+
+def area_under_roc(wrong: np.ndarray, confidence: np.ndarray) -> float | None:
+    """The chance that an error has less confidence than a right answer; None without both."""
+    if wrong.all() or not wrong.any():
+        return None
+    errors, counts = _by_confidence(wrong, confidence)
+    right = counts - errors
+    return float(errors @ (right.cumsum() - right / 2) / (errors.sum() * right.sum()))
+
+
+def rejection_curve(wrong: np.ndarray, confidence: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """For each threshold, the % of utterances rejected and the % of errors among the rest."""
+    errors, kept = (counts.cumsum() for counts in _by_confidence(wrong, confidence))
+    return 100 * (1 - kept / len(wrong)), 100 * errors / kept
+
+
+def calibration_curve(wrong: np.ndarray, confidence: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The mean confidence and the share of right answers, in each bin that holds enough utterances."""
+    bins = np.digitize(confidence, CALIBRATION_EDGES)
+    counts = np.bincount(bins)
+    full = counts >= MIN_BIN_UTTERANCES
+    return np.bincount(bins, confidence)[full] / counts[full], np.bincount(bins, ~wrong)[full] / counts[full]
