@@ -30,7 +30,7 @@ class Batch:
 def prepare(
     loglik: ArrayLike, *, speakers: ArrayLike | None, priors: ArrayLike | None, scale: ArrayLike
 ) -> Batch:
-    given = _matrix(loglik)
+    given = as_matrix(loglik)
     utterances, words = given.shape
     names = _vector("speakers", "" if speakers is None else speakers, utterances, "row", str)
     scales = _vector("scale", scale, utterances, "row", np.float32)
@@ -64,7 +64,7 @@ def prepare(
     return Batch(relative, scores, scales, numbers, shares, rows, firsts, columns, utterances)
 
 
-def _matrix(loglik: ArrayLike) -> np.ndarray:
+def as_matrix(loglik: ArrayLike) -> np.ndarray:
     matrix = np.asarray(loglik)
     if matrix.ndim != 2 or matrix.dtype.kind not in "fiu":
         raise IsowordError(
@@ -77,7 +77,7 @@ def _matrix(loglik: ArrayLike) -> np.ndarray:
 
 
 def _vector(name: str, values: ArrayLike, length: int, each: str, dtype: type) -> np.ndarray:
-    vector = np.asarray(values, dtype=dtype)
+    vector: np.ndarray = np.asarray(values, dtype=dtype)
     if vector.shape not in ((), (length,)):
         raise IsowordError(f"{name} must have one value for each {each} ({length}), not shape {vector.shape}")
     return np.broadcast_to(vector, length)

@@ -92,7 +92,7 @@ def _play(
             if listed == size:
                 turn = words
                 for member in range(size):
-                    turn = min(turn, np.intp(turns[game, top[member]]))
+                    turn = min(turn, int(turns[game, top[member]]))
             while turn < words:
                 champion, since = orders[game, turn], turn
                 if counts[champion] == UNKNOWN and turn >= few:  # an earlier champion is seldom strong
@@ -100,7 +100,7 @@ def _play(
                 if counts[champion] >= 0:
                     turn = words
                     for r in range(counts[champion]):
-                        then = np.intp(turns[game, rivals[champion, r]])
+                        then = int(turns[game, rivals[champion, r]])
                         turn = min(turn, then if then > since else words)
                 else:
                     turn += 1
