@@ -10,13 +10,13 @@ from pathlib import Path
 from typing import Any, get_args
 
 import isoword
+from isoword import process
 from isoword.errors import IsowordError
 from isoword.messages import ERROR_PREFIX, explain, show_progress
 from isoword.settings import Objective
 from isoword.workflow.stages import STAGES, subcommand
 
 COMMANDS = ("run", "check", "recognize", "correct", "export-features")
-BLAS_THREADS = ("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS")
 JOB_OPTIONS: dict[str, dict[str, Any]] = {
     "fold": {"required": True, "help": "the fold's name, as under OUT/folds"},
     "system": {"required": True, "choices": [*get_args(Objective), "sat"]},
@@ -29,12 +29,9 @@ def main(argv: Sequence[str] | None = None) -> int:
     """Run a command, and return its exit status."""
     if argv is not None:
         return _dispatch(list(argv))
-    # Sums must not depend on the cores, so isoword does its own threading. This has to precede NumPy.
-    os.environ.update(dict.fromkeys(BLAS_THREADS, "1"))
-    # Importing Numba or Snakemake makes many objects and no garbage. Looking for it slows start and exit.
-    gc.set_threshold(200_000)
+    process.set_up()
     status = _dispatch(sys.argv[1:])
-    gc.freeze()
+    gc.freeze()  # spares the exit a search through every object
     return status
 
 
@@ -77,8 +74,10 @@ def _parser(chosen: str | None) -> argparse.ArgumentParser:
         )
         command.add_argument("out", type=Path, metavar="OUT", help="a run's folder, which holds config.yaml")
         for key in STAGES[stage].keys:
-            only_objectives = {"choices": get_args(Objective)} if (stage, key) == ("refine", "system") else {}
-            command.add_argument(f"--{key}", **JOB_OPTIONS[key] | only_objectives)
+            options = JOB_OPTIONS[key]
+            if (stage, key) == ("refine", "system"):
+                options = options | {"choices": get_args(Objective)}
+            command.add_argument(f"--{key}", **options)
         if STAGES[stage].threaded:
             command.add_argument("--threads", type=int, default=1)
         command.set_defaults(handler=_run_stage, stage=stage)
@@ -93,7 +92,7 @@ def _run_stage(args: argparse.Namespace) -> None:
 
 
 class _Version(argparse.Action):
-    def __call__(self, parser: argparse.ArgumentParser, *_: object) -> None:  # type: ignore[override]
+    def __call__(self, parser: argparse.ArgumentParser, *_: object) -> None:
         from importlib.metadata import version
 
         print(f"isoword {version('isoword')}")

@@ -1,6 +1,7 @@
 """The settings of a run: the defaults, then a recipe, then overrides, checked in one place."""
 
 import os
+import re
 from collections.abc import Iterator, Mapping
 from functools import cache
 from pathlib import Path
@@ -35,11 +36,11 @@ def load_config(recipe: Path | None = None, overrides: Mapping[str, object] | No
     chosen = _read(shipped.find(recipe)) if recipe else {}
     given = _checked(_flatten(overrides or {}), folder=Path.cwd())
     if any(given.get(key) for key in (*LOCAL_CORPUS, "corpus.url")):
-        replaced = [*LOCAL_CORPUS, *ARCHIVE, *([] if given.get("corpus.train") else ["corpus.test"])]
+        replaced = [*LOCAL_CORPUS, *ARCHIVE, "corpus.split" if given.get("corpus.train") else "corpus.test"]
         chosen = {key: value for key, value in chosen.items() if key not in replaced}
     chosen |= given
     if not any(chosen.get(key) for key in (*LOCAL_CORPUS, "corpus.url", "corpus.test")):
-        chosen = _demo() | chosen
+        chosen = _read(shipped.CONFIG / "demo.yaml", folder=shipped.PACKAGE) | chosen
     values = _read(shipped.CONFIG / "default.yaml") | chosen
     _check_together(values)
     config: dict[str, Any] = {}
@@ -69,15 +70,12 @@ def setting_types() -> dict[str, Any]:
     return types
 
 
-def _demo() -> dict[str, Any]:
-    recipe = shipped.CONFIG / "demo.yaml"
-    return _read(recipe, folder=shipped.PACKAGE) if recipe.exists() else {}
-
-
 def _read(recipe: Path, *, folder: Path | None = None) -> dict[str, Any]:
     """The settings in a YAML file. Values are read as text, so YAML never guesses a type."""
     try:
         root = yaml.compose(recipe.read_bytes(), getattr(yaml, "CBaseLoader", yaml.BaseLoader))
+    except IsADirectoryError:
+        raise IsowordError(f"{recipe} is a folder, not a recipe; did you mean --corpus {recipe}?") from None
     except OSError as error:
         raise IsowordError(f"{recipe}: can't read this recipe: {error.strerror}") from None
     except yaml.MarkedYAMLError as error:
@@ -116,7 +114,11 @@ def _checked(entries: Iterator[Entry], *, folder: Path) -> dict[str, Any]:
     values: dict[str, Any] = {}
     problems = []
     for key, value, origin in entries:
-        if key not in types:
+        if members := [known for known in types if known.startswith(f"{key}.")]:
+            problems.append(f"{origin}{key} is a section; set one of {', '.join(members)}")
+        elif key in ("out", *PATHS) and value == "" and not origin:  # as from an unset shell variable
+            problems.append(f"{key} is empty")
+        elif key not in types:
             namesakes = [known for known in types if known.endswith("." + key.rpartition(".")[2])]
             problems.append(
                 f"{origin}unknown setting {key}; did you mean {nearest(key, namesakes or types)}?"
@@ -138,8 +140,10 @@ def _absolute(key: str, value: Any, folder: Path) -> Any:
         return value
     if not value:
         raise ValueError(value)
-    path = os.path.expanduser(value)
-    return os.path.abspath(folder / path if key in PATHS and os.path.exists(folder / path) else path)
+    path = Path(os.path.expanduser(value))
+    if key in PATHS:
+        path = folder / path if (folder / path).exists() else shipped.find(path)
+    return os.path.abspath(path)
 
 
 def _check_together(values: Mapping[str, Any]) -> None:
@@ -148,8 +152,8 @@ def _check_together(values: Mapping[str, Any]) -> None:
     betas, correction = values["correction.betas"], values["recommended.correction"]
     cepstra, bands = values["features.cepstra"], values["features.mel_bands"]
     biases = get_args(get_args(setting_types()["correction.biases"])[0])
-    corrections = ["none", *(bias for bias in biases if bias != "sigmoid")]
-    corrections += [f"sigmoid-{beta:g}" for beta in betas] + ["balanced"] * values["correction.balanced"]
+    corrections = ["none", *(bias for bias in biases if bias != "sigmoid"), "balanced"]
+    is_sigmoid = re.fullmatch(r"sigmoid-(?=.*[1-9])\d+(\.\d*[1-9])?", correction)
     rules = [
         (data and (train or test), "give either --corpus (corpus.data), or --train and --test, not both"),
         (test and not train and not data, "--test (corpus.test) needs --train (corpus.train)"),
@@ -165,11 +169,14 @@ def _check_together(values: Mapping[str, Any]) -> None:
         ),
         (any(beta <= 0 for beta in betas), f"correction.betas must be above 0, not {betas}"),
         (
-            correction not in corrections,
+            correction not in corrections and not is_sigmoid,
+            f"recommended.correction must be one of {', '.join(corrections)}, or sigmoid-BETA such as "
+            f"sigmoid-0.1 or sigmoid-10, not {correction!r}",
+        ),
+        (
+            correction == "balanced" and not values["correction.balanced"],
             "recommended.correction: balanced needs correction.balanced: true, which declares that the "
-            "words are equally frequent"
-            if correction == "balanced"
-            else f"recommended.correction must be one of {', '.join(corrections)}, not {correction!r}",
+            "words are equally frequent",
         ),
         (
             bands != "auto" and cepstra > bands,

@@ -9,7 +9,8 @@ CONFIG = ROOT / "config"
 
 
 def find(path: Path) -> Path:
-    """`path`, or else the shipped recipe or profile that it names, such as config/fsdd.yaml."""
-    if not path.exists() and path.parts[:1] == ("config",) and (ROOT / path).exists():
-        return ROOT / path
+    """`path`, or else the shipped file that it names, such as config/fsdd.yaml or demo/train."""
+    for top, folder in {"config": ROOT, "demo": PACKAGE}.items():
+        if path.parts[:1] == (top,) and not path.exists() and (folder / path).exists():
+            return folder / path
     return path

@@ -62,6 +62,13 @@ def run(args: argparse.Namespace) -> None:
     from isoword.config import load_config
     from isoword.workflow.launch import launch
 
+    if (
+        args.recipe is None
+        and args.set
+        and "=" not in args.set[-1]
+        and args.set[-1].endswith((".yaml", ".yml"))
+    ):
+        args.recipe = Path(args.set.pop())  # argparse gave it to --set
     overrides = {key: value for key, *_ in SHORTCUTS.values() if (value := getattr(args, key)) is not None}
     for assignment in args.set:
         key, equals, value = assignment.partition("=")

@@ -13,7 +13,7 @@ IMPORT = re.compile(
 
 
 def source_files(module: str) -> list[Path]:
-    """The file of `module`, those that it imports at any depth, and the templates that lie beside them."""
+    """The file of `module`, those that it imports at any depth, and the templates that these name."""
     sources: set[Path] = set()
     waiting = [module]
     while waiting:
@@ -22,20 +22,17 @@ def source_files(module: str) -> list[Path]:
         if file is None or file in sources:
             continue
         sources.add(file)
+        text = file.read_bytes()
         if name.count(".") > 1:  # not the top __init__, which names the whole API but loads none of it
             waiting.append(name.rpartition(".")[0])
-        for whole, parent, names in IMPORT.findall(file.read_bytes()):
+        for whole, parent, names in IMPORT.findall(text):
             members = [b"%s.%s" % (parent, member) for member in re.findall(rb"\w+", names)]
             waiting += [found.decode() for found in (whole, parent, *members) if b"." in found]
-    folders = {file.parent for file in sources} - {PACKAGE}
-    return sorted(sources | {file for folder in folders for file in folder.rglob("*") if _is_template(file)})
+        if b"templates" in text:
+            sources.update(file.parent.glob("templates/[!.]*[!~]"))
+    return sorted(sources)
 
 
 def _file(module: str) -> Path | None:
     path = PACKAGE.joinpath(*module.split(".")[1:])
     return next((file for file in (path.with_suffix(".py"), path / "__init__.py") if file.is_file()), None)
-
-
-def _is_template(file: Path) -> bool:
-    scratch = file.parent.name == "__pycache__" or file.name.startswith(".") or file.name.endswith("~")
-    return not scratch and file.suffix != ".py" and file.is_file()

@@ -13,6 +13,7 @@ from isoword.config import load_config
 from isoword.corpus.manifest import Corpus
 from isoword.errors import IsowordError
 from isoword.files import replacing
+from isoword.report.systems import baseline
 from isoword.settings import Config
 from isoword.workflow.code import source_files
 from isoword.workflow.stages import STAGES
@@ -27,8 +28,11 @@ def job_name(stage: str, keys: Mapping[str, object]) -> str:
 def digest(stage: str, config: Config) -> str:
     """Changes with the stage's settings and code, and with the user's files that it reads."""
     keys = STAGES[stage].settings
-    settings: Any = config
-    total = hashlib.sha256(json.dumps([reduce(getitem, key.split("."), settings) for key in keys]).encode())
+    sections: Any = config
+    values = [reduce(getitem, key.split("."), sections) for key in keys]
+    if stage == "correct":  # only the baseline's corrections are iterated
+        values.append(baseline(config))
+    total = hashlib.sha256(json.dumps(values).encode())
     files = source_files(f"isoword.stages.{stage}")
     if {"correction", "correction.priors"} & set(keys) and config["correction"]["priors"]:
         files.append(Path(config["correction"]["priors"]))

@@ -27,6 +27,7 @@ class Progress(logging.Handler):
         self._running: dict[int, tuple[str, float]] = {}  # each job's name and start
         self._finished = ""
         self._targets = 0  # jobs that only name files, which Snakemake counts too
+        self._earlier_logs: dict[str, int] = {}  # one stays in place while its job waits in a queue
         self._shown: dict[str, str] = {}
         self._over = threading.Event()
         self.executed = False  # not only drawn, listed or linted
@@ -45,11 +46,13 @@ class Progress(logging.Handler):
             case "job_info" if event.log:
                 name = job_name(stage_of(event.rule_name), event.wildcards)
                 self._running[event.jobid] = name, time.monotonic()
+                self._earlier_logs[name] = self._log_time(name)
                 self.started.append(name)
             case "job_finished" if event.job_id in self._running:
                 name, start = self._running.pop(event.job_id)
                 self.failures.pop(name, None)
-                lines = [line for line in self._log(name).splitlines() if line.startswith(WARNING_PREFIX)]
+                log = self._log(name).splitlines()  # all of it for the corpus, whose findings it lists
+                lines = [f"  {line}" for line in log if name == "corpus" or line.startswith(WARNING_PREFIX)]
                 self._finished = "\n".join([f"{name} ({time.monotonic() - start:.1f} s)", *lines])
             case "progress" if self._finished:
                 unknown = self._finished.startswith("corpus")  # it decides how many folds there are
@@ -58,7 +61,7 @@ class Progress(logging.Handler):
                 self._finished = ""
             case "job_error" if event.jobid in self._running:
                 name, _ = self._running.pop(event.jobid)
-                self.failures[name] = self._cause(name)
+                self.failures[name] = self._cause(name, event.rule_msg, event.log[-1])
             case _ if record.levelno >= logging.ERROR:
                 self.errors.append(record.getMessage())
             case _ if record.getMessage().startswith("Trying to restart job") and self.failures:
@@ -79,16 +82,17 @@ class Progress(logging.Handler):
         )
         return ours[1].strip() if ours else "\n".join(text.splitlines()[:4])
 
-    def _cause(self, name: str) -> str:
+    def _cause(self, name: str, cluster_says: str | None, last_log: str) -> str:
         log = self._log(name)
         _, prefix, message = log.rpartition(ERROR_PREFIX)
         if prefix:
             return f"{name} failed: {message.strip()}"
         if shutil.disk_usage(self._space.out).free < 2**20:
-            return f"{name} failed: no space is left in {self._space.out}"
-        crashed = "Traceback (most recent call last)" in log
-        cause = _last_line(log) if crashed else "it was killed, perhaps for lack of memory or time"
-        return f"{name} failed: {cause}\nIts log is {self._space.log(name)}"
+            return f"{name} failed: {self._space.out}: No space left on device"
+        if "Traceback (most recent call last)" in log:
+            return f"{name} failed: {_last_line(log)}\nIts log is {self._space.log(name)}"
+        cause = cluster_says or "it was killed, perhaps for lack of memory"
+        return f"{name} failed: {cause.strip()}\nIts log is {self._space.out / last_log}"
 
     def _follow(self) -> None:
         """Show the latest line of each long job's log."""
@@ -106,8 +110,14 @@ class Progress(logging.Handler):
 
     def _log(self, name: str) -> str:
         with suppress(OSError):
-            return self._space.log(name).read_text(encoding="utf-8", errors="replace")
+            if self._log_time(name) != self._earlier_logs.get(name):
+                return self._space.log(name).read_text(encoding="utf-8", errors="replace")
         return ""
+
+    def _log_time(self, name: str) -> int:
+        with suppress(OSError):
+            return self._space.log(name).stat().st_ctime_ns
+        return 0
 
     def _say(self, text: str, *, end: str = "\n") -> None:
         erase = "\r\033[K" if self._stream.isatty() else ""

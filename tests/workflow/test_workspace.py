@@ -1,0 +1,55 @@
+import pytest
+
+from isoword.config import load_config, save_config
+from isoword.errors import IsowordError
+from isoword.workflow.workspace import claim, lock
+
+
+@pytest.fixture
+def config(tmp_path):
+    (tmp_path / "speech").mkdir()
+    (tmp_path / "out").mkdir()
+    return load_config(None, {"corpus.data": tmp_path / "speech", "out": tmp_path / "out"})
+
+
+@pytest.mark.parametrize(
+    "name", ["config.yaml", "model", "hypotheses.txt", "report/index.html", "corpus/a.wav"]
+)
+def test_a_users_file_in_the_way_is_refused_and_kept(config, tmp_path, name):
+    path = tmp_path / "out" / name
+    path.parent.mkdir(exist_ok=True)
+    path.write_text("mine")
+    with pytest.raises(IsowordError, match="isoword didn't write it"):
+        claim(config)
+    assert path.read_text() == "mine"
+
+
+def test_only_what_a_killed_job_left_is_swept(config, tmp_path):
+    out = tmp_path / "out"
+    save_config(config, out / "config.yaml")
+    left = out / "folds" / "a" / f".partial-{'0' * 32}.model"
+    kept = [out / "notes.txt", out / "folds" / "a" / ".partial-notes", out / "mine" / left.name]
+    for path in (left, *kept):
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.touch()
+    claim(config)
+    assert [path.exists() for path in (left, *kept)] == [False, True, True, True]
+
+
+def test_a_folder_in_use_is_refused_until_it_is_free(config, tmp_path):
+    with lock(tmp_path / "out/.isoword/lock", wait=False), pytest.raises(IsowordError, match="Another run"):
+        claim(config)
+    assert claim(config).out == tmp_path / "out"
+
+
+def test_results_never_go_into_the_corpus(config, tmp_path):
+    (tmp_path / "link").symlink_to(tmp_path / "speech")
+    with pytest.raises(IsowordError, match="lies in the corpus"):
+        claim({**config, "out": str(tmp_path / "link" / "out")})
+    assert not any((tmp_path / "speech").iterdir())
+
+
+def test_a_mistyped_path_stops_the_run_before_it_touches_anything(tmp_path):
+    with pytest.raises(IsowordError, match="speach: no such file or folder"):
+        claim(load_config(None, {"corpus.data": tmp_path / "speach", "out": tmp_path / "out"}))
+    assert not (tmp_path / "out").exists()
