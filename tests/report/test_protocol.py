@@ -75,6 +75,13 @@ def test_an_utterance_with_no_score_has_no_answer_at_any_size(tmp_path):
     assert (np.delete(labels, 7, axis=2) >= 0).all()
 
 
+def test_a_list_of_words_with_no_prior_weight_has_no_answers(tmp_path):
+    (tmp_path / "priors.tsv").write_text("a\t1\nb\t0\n")
+    overrides = FEW | {"report.sizes": [1], "correction.priors": str(tmp_path / "priors.tsv")}
+    outcomes = corrected(*write_scores(tmp_path, "ab", speakers=1, takes=1, overrides=overrides))
+    assert outcomes.labels[0].tolist() == [[0, -1], [0, 0]]
+
+
 def test_the_whole_vocabulary_never_depends_on_the_test_labels(tmp_path):
     layout, config = write_scores(tmp_path, WORDS, margin=10, overrides=FEW)
     before = corrected(layout, config)

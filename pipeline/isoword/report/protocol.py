@@ -55,7 +55,7 @@ def evaluate(
     """Give each task its own first pass and bias. The last of `sizes` is the whole vocabulary."""
     utterances, truth = tested(corpus)
     place = {utterance.id: i for i, utterance in enumerate(utterances)}
-    labels = np.full((len(corrections), len(sizes), len(truth)), NO_ANSWER, dtype=np.int32)
+    labels = np.full((len(corrections), len(sizes), len(truth)), NO_ANSWER, np.min_scalar_type(-sizes[-1]))
     confidence = np.zeros((len(corrections), len(truth)), dtype=np.float32)
     cycle = np.zeros(confidence.shape, dtype=bool)
     right = np.zeros((len(iterated), len(sizes), iterations), dtype=np.int64)

@@ -9,7 +9,6 @@ from isoword.decoding.priors import read_priors
 from isoword.decoding.scores import Scores
 from isoword.layout import Layout
 from isoword.report.protocol import evaluate
-from isoword.report.systems import System, baseline
 from isoword.report.wordlists import vocabulary_sizes
 from isoword.settings import Config
 
@@ -26,7 +25,7 @@ def run(layout: Layout, config: Config, *, system: str, adaptation: str) -> None
     corrections = list(dict.fromkeys([*bias_names(settings), config["recommended"]["correction"]]))
     if adaptation == "single":
         corrections = ["none"]
-    plotted = System(system, adaptation) == baseline(config) and settings["iterations"] > 1
+    plotted = (system, adaptation) == ("mle", "none") and settings["iterations"] > 1
     logger.info("Corrections %s at vocabulary sizes %s", ", ".join(corrections), sizes)
     folds = (
         Scores.load([layout.scores(fold.name, system, adaptation, n) for n in range(config["shards"])])
