@@ -1,8 +1,11 @@
+import fcntl
+import threading
+
 import pytest
 
 from isoword.config import load_config, save_config
 from isoword.errors import IsowordError
-from isoword.workflow.workspace import claim, lock
+from isoword.workflow.workspace import Workspace, claim, lock
 
 
 @pytest.fixture
@@ -37,9 +40,19 @@ def test_only_what_a_killed_job_left_is_swept(config, tmp_path):
 
 
 def test_a_folder_in_use_is_refused_until_it_is_free(config, tmp_path):
-    with lock(tmp_path / "out/.isoword/lock", wait=False), pytest.raises(IsowordError, match="Another run"):
+    with (
+        lock(Workspace(tmp_path / "out").run_lock, fcntl.LOCK_EX),
+        pytest.raises(IsowordError, match="Another run"),
+    ):
         claim(config)
     assert claim(config).out == tmp_path / "out"
+
+
+def test_a_run_waits_for_a_job_that_outlived_the_last_one(config, tmp_path):
+    job = lock(Workspace(tmp_path / "out").jobs_lock, fcntl.LOCK_SH)
+    threading.Timer(0.3, job.close).start()
+    claim(config)
+    assert job.closed
 
 
 def test_results_never_go_into_the_corpus(config, tmp_path):

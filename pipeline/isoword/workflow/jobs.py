@@ -1,5 +1,6 @@
 """Running one job of a stage, and recording what it was run with."""
 
+import fcntl
 import hashlib
 import importlib
 import json
@@ -15,6 +16,7 @@ from isoword.errors import IsowordError
 from isoword.files import replacing
 from isoword.report.systems import baseline
 from isoword.settings import Config
+from isoword.shipped import PACKAGE
 from isoword.workflow.code import source_files
 from isoword.workflow.stages import STAGES
 from isoword.workflow.workspace import Workspace, lock
@@ -32,7 +34,8 @@ def digest(stage: str, config: Config) -> str:
     values = [reduce(getitem, key.split("."), sections) for key in keys]
     if stage == "correct":  # only the baseline's corrections are iterated
         values.append(baseline(config))
-    total = hashlib.sha256(json.dumps(values).encode())
+    wherever_installed = json.dumps(values).replace(json.dumps(f"{PACKAGE}/")[:-1], '"')  # the demo's paths
+    total = hashlib.sha256(wherever_installed.encode())
     files = source_files(f"isoword.stages.{stage}")
     if {"correction", "correction.priors"} & set(keys) and config["correction"]["priors"]:
         files.append(Path(config["correction"]["priors"]))
@@ -53,8 +56,7 @@ def run_job(stage: str, out: Path, keywords: Mapping[str, Any]) -> None:
             f"{space.config} is missing. Make it with: isoword run ... --until corpus --out {out}"
         )
     record = space.record(job_name(stage, keywords))
-    # A job can outlive a killed run. Its successor waits for it here, and so has the last word.
-    with lock(record.with_name(f".{record.name}.lock"), wait=True):
+    with lock(space.jobs_lock, fcntl.LOCK_SH):
         config = load_config(space.config)
         _check_keywords(space, config, keywords)
         started_with = digest(stage, config)

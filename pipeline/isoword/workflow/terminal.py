@@ -15,6 +15,9 @@ from isoword.workflow.jobs import job_name
 from isoword.workflow.stages import STAGES, stage_of
 from isoword.workflow.workspace import Workspace
 
+RAISED_IN_SNAKEFILE = re.compile(
+    r"(?:^IsowordError in file [^\n]*\n|\nError:\n  \w+: )(.*?)(?:\nWildcards:|\n  File |\Z)", re.DOTALL
+)
 QUIET_S = 5  # between two lines of progress, where they can't overwrite each other
 
 
@@ -77,10 +80,8 @@ class Progress(logging.Handler):
         if self.failures:
             return next(iter(self.failures.values()))
         text = self.errors[0].strip() if self.errors else "Snakemake stopped"
-        ours = re.search(
-            r"IsowordError(?: in file[^\n]*)?:\s(.*?)(?:\nWildcards:|\n  File |\Z)", text, re.DOTALL
-        )
-        return ours[1].strip() if ours else "\n".join(text.splitlines()[:4])
+        raised = RAISED_IN_SNAKEFILE.search(text)
+        return raised[1].strip() if raised else "\n".join(text.splitlines()[:4])
 
     def _cause(self, name: str, cluster_says: str | None, last_log: str) -> str:
         log = self._log(name)

@@ -1,6 +1,7 @@
 """The output folder: whose it is, who is working in it, and the notes kept there between runs."""
 
 import fcntl
+import logging
 import os
 from functools import cache
 from pathlib import Path
@@ -23,6 +24,15 @@ class Workspace(Layout):
     def launched_from(self) -> Path:
         """Holds the working directory of the last run, which paths in wav.scp may start from."""
         return self.state / "launched-from"
+
+    @property
+    def run_lock(self) -> Path:
+        return self.state / "run.lock"
+
+    @property
+    def jobs_lock(self) -> Path:
+        """Shared by the jobs that are running."""
+        return self.state / "jobs.lock"
 
     def record(self, job: str) -> Path:
         """Holds the digest of all that the job was run with, from the moment that it succeeds."""
@@ -66,12 +76,12 @@ def claim(config: Config) -> Workspace:
     return space
 
 
-def lock(path: Path, *, wait: bool) -> IO[bytes]:
-    """Lock `path` until the returned file is closed. The system releases it even after kill -9."""
+def lock(path: Path, operation: int) -> IO[bytes]:
+    """Hold a flock on `path` until the returned file is closed. The system releases it even after kill -9."""
     path.parent.mkdir(parents=True, exist_ok=True)
-    file = path.open("ab")
+    file = path.open("a+b")
     try:
-        fcntl.flock(file, fcntl.LOCK_EX | (0 if wait else fcntl.LOCK_NB))
+        fcntl.flock(file, operation)
     except OSError:
         file.close()
         raise
@@ -82,11 +92,16 @@ def lock(path: Path, *, wait: bool) -> IO[bytes]:
 def _take(space: Workspace) -> IO[bytes]:
     _refuse_foreign_files(space)
     try:
-        held = lock(space.state / "lock", wait=False)
+        held = lock(space.run_lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
     except BlockingIOError:
         raise IsowordError(
             f"Another run is using {space.out}. Wait for it, or choose another --out."
         ) from None
+    try:
+        lock(space.jobs_lock, fcntl.LOCK_EX | fcntl.LOCK_NB).close()
+    except BlockingIOError:  # such a job could put an old result over a new one
+        logging.getLogger(__name__).warning("Waiting for a job that outlived its run, or was started by hand")
+        lock(space.jobs_lock, fcntl.LOCK_EX).close()
     for folder, pattern in [
         (space.out, ""),
         (space.state, "**/"),
