@@ -43,7 +43,7 @@ def read_utterances(
 def read_audio(path: Path | str, *, sample_rate: int, channel: Channel = "mix") -> np.ndarray:
     """The samples of a file that holds one utterance."""
     recording = Recording(os.fspath(path), channel=channel)
-    check_duration(recording.length / recording.rate, name=recording.source)
+    check_duration(recording.duration_s, name=recording.source)
     return _resample(recording.cut(), recording.rate, sample_rate)
 
 

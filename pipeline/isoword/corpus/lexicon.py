@@ -11,6 +11,7 @@ from isoword.corpus.text import read_lines, read_table, tidy, word_key
 from isoword.errors import IsowordError
 
 COMMENT = re.compile(r"^(;;;|#(\s|#|$)).*|\s#\d*(\s.*)?$")  # also Kaldi's disambiguation symbols, #1
+HEADER = re.compile(r'"?words?"? *[,;\t] *"?(phones|phonemes|pronunciation|transcription)\W*', re.I)
 VARIANT = re.compile(r"(?<=.)\(\d+\)$")
 OUTPUT_SYMBOL = re.compile(r"^\[[^\]]*\]\s+")
 PROBABILITY = re.compile(r"\d*[.,]\d+([eE]-?\d+)?")
@@ -27,10 +28,10 @@ def read_lexicon(path: Path | str, *, phrases: Collection[str] = ()) -> Lexicon:
     """
     keys = {word_key(phrase) for phrase in phrases if " " in phrase}
     longest = max((key.count(" ") + 1 for key in keys), default=1)
-    if Path(path).suffix.lower() == ".csv":
+    lines = read_lines(path)
+    if Path(path).suffix.lower() == ".csv" or any(HEADER.fullmatch(line) for _, line in lines[:1]):
         lines = [(number, "\t".join(cells).strip()) for number, cells in read_table(path)]
-    else:
-        lines = read_lines(path)
+        lines = lines[any(HEADER.fullmatch(line) for _, line in lines[:1]) :]
     entries = [
         (number, *_split_entry(text, keys, longest))
         for number, line in lines

@@ -9,6 +9,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from isoword.corpus.audio import check_duration, read_kaldi_features
+from isoword.corpus.band import MAX_AUTO_RATE, Bands
 from isoword.corpus.entry import Entry
 from isoword.corpus.findings import Findings, count
 from isoword.corpus.limits import MIN_SAMPLE_RATE
@@ -19,13 +20,13 @@ from isoword.settings import CorpusSettings
 
 log = logging.getLogger(__name__)
 
-MAX_AUTO_RATE = 16_000
 MAX_OVERSHOOT_S = 0.5  # as in Kaldi's extract-segments
 SHORT_S = 0.1
 FULL_SCALE = 0.99
 CLIPPED_SHARE = 0.01
 KALDI_HOP_S = 0.01
 DIGEST_STRIDE = 5
+PROBES = 100  # about this many utterances have their spectrum examined
 PROGRESS_S = 5
 
 
@@ -36,7 +37,7 @@ def check_audio(
     by_source = defaultdict(list)
     for entry in entries:
         by_source[entry.source].append(entry)
-    rates: dict[int, list[Entry]] = defaultdict(list)
+    bands, probed = Bands(), {entry.id for entry in entries[:: len(entries) // PROBES + 1]}
     remarks: dict[str, list[str]] = defaultdict(list)
     reported = time.monotonic()
     for done, (source, segments) in enumerate(by_source.items()):
@@ -54,14 +55,16 @@ def check_audio(
             continue
         for entry in sorted(segments, key=lambda entry: entry.start_s):
             try:
-                for remark in _listen(entry, recording):
-                    remarks[remark].append(entry.audio_place or entry.place)
-                rates[recording.rate].append(entry)
+                samples = _measure(entry, recording)
             except IsowordError as error:
                 findings.bad.append(_located(entry, error))
+                continue
+            bands.add(samples, recording.rate, source=source, probe=entry.id in probed)
+            for remark in _oddities(entry, samples, recording):
+                remarks[remark].append(entry.audio_place or entry.place)
     for remark, places in remarks.items():
         findings.note(remark, places)
-    return [entry for entry in entries if entry.duration_s], _choose_rate(rates, settings, findings)
+    return [entry for entry in entries if entry.duration_s], bands.choose_rate(settings, findings)
 
 
 def check_features(
@@ -88,32 +91,9 @@ def check_features(
     return [entry for entry in entries if widths.get(entry.id) == usual], rate
 
 
-def without_copies(entries: list[Entry], findings: Findings) -> list[Entry]:
-    """The entries, but for copies of audio that could be both trained and tested on. The test copy stays."""
-    several_speakers = len({entry.speaker for entry in entries if entry.speaker}) > 1
-    most_are_known = 2 * sum(bool(entry.speaker) for entry in entries) >= len(entries)
-    first: dict[bytes, Entry] = {}
-    copies, harmless = set(), []
-    for entry in sorted(entries, key=lambda entry: entry.part != "test"):
-        if not entry.digest or (other := first.setdefault(entry.digest, entry)) is entry:
-            continue
-        finding = f"{entry.place}: the same audio as {other.place}"
-        if entry.part:
-            together = entry.part == other.part
-        else:
-            together = several_speakers and most_are_known and entry.speaker == other.speaker != ""
-        if together:
-            harmless.append(finding)
-        else:
-            findings.bad.append(f"{finding}, so it {'is' if entry.part else 'may be'} in both train and test")
-            copies.add(entry.id)
-    findings.note("Copies on one side of the split", harmless)
-    return [entry for entry in entries if entry.id not in copies]
-
-
-def _listen(entry: Entry, recording: Recording) -> Iterator[str]:
-    """Measure an entry, and yield what is odd about it but does no harm."""
-    length_s = recording.length / recording.rate
+def _measure(entry: Entry, recording: Recording) -> np.ndarray:
+    """The samples of `entry`, whose duration and digest are set."""
+    length_s = recording.duration_s
     end_s = length_s if entry.end_s is None else entry.end_s
     if length_s and (entry.start_s >= length_s or end_s > length_s + MAX_OVERSHOOT_S):
         raise IsowordError(
@@ -124,37 +104,30 @@ def _listen(entry: Entry, recording: Recording) -> Iterator[str]:
     samples = recording.cut(entry.start_s, entry.end_s)
     check_duration(len(samples) / recording.rate, name=recording.source)
     entry.duration_s = len(samples) / recording.rate
+    if entry.duration_s >= SHORT_S:
+        entry.digest = _digest(samples[::DIGEST_STRIDE])
+    return samples
+
+
+def _oddities(entry: Entry, samples: np.ndarray, recording: Recording) -> Iterator[str]:
+    """What is odd about an utterance, but needn't stop a run."""
     low, high = samples.min(), samples.max()
     if low == high:
         yield "Digital silence"
-    elif entry.duration_s >= SHORT_S:
-        entry.digest = _digest(samples[::DIGEST_STRIDE])
+    elif (
+        max(high, -low) >= FULL_SCALE
+        and np.mean(np.abs(np.abs(samples) - 1) < 1 - FULL_SCALE) > CLIPPED_SHARE
+    ):
+        yield "Clipped audio"
     if entry.duration_s < SHORT_S:
         yield f"Clips shorter than {SHORT_S} s"
-    if end_s > length_s + KALDI_HOP_S:
+    if (entry.end_s or 0) > recording.duration_s + KALDI_HOP_S:
         yield "Segments that end slightly past their audio, and are cut there"
-    peak = max(high, -low)
-    if peak >= FULL_SCALE and np.mean(np.abs(samples) >= FULL_SCALE * min(peak, 1)) > CLIPPED_SHARE:
-        yield "Clipped audio"
-
-
-def _choose_rate(rates: dict[int, list[Entry]], settings: CorpusSettings, findings: Findings) -> int:
-    """The highest rate whose band every recording has, unless the user sets one."""
-    lowest = min(rates, default=MAX_AUTO_RATE)
-    rate = min(lowest, MAX_AUTO_RATE) if settings["sample_rate"] == "auto" else settings["sample_rate"]
-    if len(rates) > 1:
-        mix = ", ".join(f"{len(rates[r]):,} at {r} Hz" for r in sorted(rates))
-        findings.notes.append(
-            f"The utterances have mixed sample rates ({mix}), and are resampled to {rate} Hz. "
-            f"The lowest is that of {rates[lowest][0].source}."
-        )
-    if rate > lowest:
-        findings.notes.append(f"corpus.sample_rate is {rate}, but some audio has only {lowest} Hz.")
-    return rate
 
 
 def _digest(values: np.ndarray) -> bytes:
-    return hashlib.sha1(values.tobytes(), usedforsecurity=False).digest()
+    """Empty for constant values, since two silences aren't copies of each other."""
+    return hashlib.sha1(values.tobytes(), usedforsecurity=False).digest() if np.ptp(values) else b""
 
 
 def _located(entry: Entry, error: IsowordError) -> str:

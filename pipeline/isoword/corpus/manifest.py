@@ -6,6 +6,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 from isoword.files import replacing
+from isoword.shipped import PACKAGE
+
+# Stands for the package in the demo's paths, so that a saved corpus outlives a move of the installation.
+PACKAGE_MARK = "<isoword>/"
 
 Lexicon = dict[str, list[tuple[str, ...]]]
 """Each word's pronunciations."""
@@ -52,14 +56,24 @@ class Corpus:
         return sorted({self.utterances[i].word for fold in self.folds for i in fold.test})
 
     def save(self, path: Path) -> None:
+        portable = [_moved(utterance, f"{PACKAGE}/", PACKAGE_MARK) for utterance in self.utterances]
+        text = json.dumps(vars(self) | {"utterances": portable}, ensure_ascii=False)
         with replacing(path) as partial:
-            partial.write_text(json.dumps(vars(self), ensure_ascii=False), encoding="utf-8")
+            partial.write_text(text, encoding="utf-8", errors="replace")
 
     @classmethod
     def load(cls, path: Path) -> "Corpus":
         corpus = cls(**json.loads(path.read_bytes()))
-        corpus.utterances = [Utterance(*row) for row in corpus.utterances]
+        corpus.utterances = [
+            _moved(Utterance(*row), PACKAGE_MARK, f"{PACKAGE}/") for row in corpus.utterances
+        ]
         corpus.folds = [Fold(*row) for row in corpus.folds]
         if corpus.lexicon is not None:
             corpus.lexicon = {word: [tuple(p) for p in ways] for word, ways in corpus.lexicon.items()}
         return corpus
+
+
+def _moved(utterance: Utterance, old: str, new: str) -> Utterance:
+    if not utterance.source.startswith(old):
+        return utterance
+    return utterance._replace(source=new + utterance.source.removeprefix(old))

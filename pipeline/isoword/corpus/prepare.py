@@ -4,6 +4,7 @@ import hashlib
 import os
 from pathlib import Path
 
+from isoword.corpus.copies import without_copies
 from isoword.corpus.entry import Entry
 from isoword.corpus.findings import Findings, count
 from isoword.corpus.layouts.kaldi import command_files
@@ -38,6 +39,8 @@ def examine(settings: CorpusSettings, *, seed: int = 0) -> tuple[Corpus | None, 
         corpus = _build(settings, findings, seed=seed)
     except IsowordError as error:
         findings.fatal.append(str(error))
+    for found in (findings.fatal, findings.bad, findings.notes):  # one table may serve as train and test
+        found[:] = dict.fromkeys(found)
     return None if findings.fatal or (findings.bad and not settings["skip_bad"]) else corpus, findings
 
 
@@ -50,7 +53,7 @@ def describe_problems(findings: Findings, *, limit: int | None = None) -> str:
     if not findings.fatal:
         lines.append(
             f"The corpus has {count(len(problems), 'problem')}. Mend the files, or leave those utterances "
-            "out with --set corpus.skip_bad=true."
+            "out with --skip-bad."
         )
     return "\n".join(lines)
 
@@ -82,7 +85,7 @@ def _file_state(path: str) -> object:
 
 
 def _build(settings: CorpusSettings, findings: Findings, *, seed: int) -> Corpus | None:
-    from isoword.corpus.listening import check_audio, check_features, without_copies
+    from isoword.corpus.listening import check_audio, check_features
 
     entries = list_entries(_local(settings), findings)
     lexicon = _read_lexicon(settings["lexicon"], entries, findings)

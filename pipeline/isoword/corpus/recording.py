@@ -19,6 +19,11 @@ BLOCK = 1 << 20
 # libsndfile reads a cut-off file without complaint, but logs its declared and real sizes.
 SIZE_MISMATCH = re.compile(r"(?:data|SSND|Data Size) *: (\d+) \(should be (\d+)\)")
 UNKNOWN_SIZE = 0x7FFF0000  # programs that write to a pipe declare at least this
+UNKNOWN_LENGTH = 1 << 62
+OGG_CUT_OFF = re.compile("lacks an end-of-stream|Junk after the last page")
+MP3_LENGTH = re.compile(rb"(Xing|Info)\0\0\0")
+MP3_TAG_BYTES = 512  # what may follow the last frame
+CONVERT = "convert it with: ffmpeg -i IN OUT.wav"
 
 
 class _Stream(soundfile.SoundFile):
@@ -32,67 +37,105 @@ class Recording:
 
     def __init__(self, source: str, *, channel: Channel, command: bool = False) -> None:
         self.source, self._channel = source, channel
-        data = _output(source) if command else None
-        try:
-            self._file = _Stream(os.fsencode(source) if data is None else io.BytesIO(data))
-        except (soundfile.SoundFileError, TypeError):
-            raise IsowordError(f"{source}: {_diagnosis(source, data)}") from None
-        self.rate: int = self._file.samplerate
-        self.length: int = self._file.frames
+        self._data = _output(source) if command else None
         self._position = 0
         self._decoded: np.ndarray | None = None
-        if not command and self._is_cut_off():
-            raise self._truncated()
+        try:
+            self._file = _Stream(os.fsencode(source) if self._data is None else io.BytesIO(self._data))
+            self.length: int = self._file.frames
+            if not command and self._is_cut_off():
+                raise self._truncated()
+            if self._file.format == "MP3" and not MP3_LENGTH.search(self._bytes(BLOCK)):
+                self._decode_mp3_of_guessed_length()
+            elif self.length >= UNKNOWN_LENGTH:
+                self._decoded = self._read(self.length)
+        except soundfile.SoundFileError:
+            raise IsowordError(f"{source}: {self._diagnosis()}") from None
+        except TypeError:  # soundfile wants a rate for a name that ends in .raw
+            raise IsowordError(f"{source}: audio with no header can't be read; convert it to WAV") from None
+        if self._decoded is not None:
+            self.length = len(self._decoded)
+        self.rate: int = self._file.samplerate
+        self.duration_s = self.length / self.rate
 
     def cut(self, start_s: float = 0.0, end_s: float | None = None) -> np.ndarray:
         """The samples between two times; an end past the recording's is taken as its end."""
         stop = self.length if end_s is None else min(round(end_s * self.rate), self.length)
-        start = min(round(start_s * self.rate), stop)
+        start = round(start_s * self.rate)
+        if start >= stop:
+            return np.zeros(0, np.float32)
+        coding = self._file.subtype
         try:
-            if self._file.subtype.startswith(EXACT_SEEKING):
-                if start != self._position and start < stop:
-                    self._file.seek(start)
-                self._position = -1  # unknown, should the read fail
+            if self._decoded is None and not coding.startswith(EXACT_SEEKING):
+                self._decoded = self._read(self.length)
+            if self._decoded is None:
+                if start != self._position:
+                    self._position = self._file.seek(start)
                 samples = self._read(stop - start)
-                self._position = stop if start < stop else -1
             else:
-                if self._decoded is None:
-                    self._decoded = self._read(self.length)
                 samples = self._decoded[start:stop].copy()
         except soundfile.SoundFileError:
+            self._position = -1
             raise self._truncated() from None
-        if len(samples) < stop - start and not self._length_is_a_guess():
+        if len(samples) < stop - start:
             raise self._truncated()
-        if self._file.subtype in ("FLOAT", "DOUBLE") and not np.isfinite(samples).all():
+        if coding in ("FLOAT", "DOUBLE") and not np.isfinite(samples).all():
             raise IsowordError(f"{self.source}: some of its samples are NaN or infinite")
         return samples
 
     def _read(self, count: int) -> np.ndarray:
-        blocks = []
+        blocks: list[np.ndarray] = []
         while not blocks or (count > 0 and len(blocks[-1]) == BLOCK):
             block = self._file.read(min(count, BLOCK), dtype="float32", always_2d=True)
+            self._position += len(block)
             blocks.append(mono(block, self._channel, name=self.source))
             count -= BLOCK
         return blocks[0] if len(blocks) == 1 else np.concatenate(blocks)
 
-    def _length_is_a_guess(self) -> bool:
-        """Without a Xing or Info frame, the length of an MP3 file is estimated from its size."""
-        if self._file.format != "MP3" or not os.path.isfile(self.source):
-            return self._file.format == "MP3"
-        return not re.search(b"Xing|Info", _head(self.source, 1 << 16))
+    def _bytes(self, size: int | None = None) -> bytes:
+        if self._data is not None:
+            return self._data[:size]
+        with open(self.source, "rb") as file:
+            return file.read(size)
+
+    def _decode_mp3_of_guessed_length(self) -> None:
+        """libsndfile guesses the length from the first frame's bit rate, and never reads past its guess."""
+        stream = io.BytesIO(self._bytes())
+        self._file = _Stream(stream)
+        self._decoded = self._read(self.length)
+        if len(stream.read()) > MP3_TAG_BYTES:
+            raise IsowordError(
+                f"{self.source}: this MP3 lacks its length, so only part can be read; {CONVERT}"
+            )
 
     def _is_cut_off(self) -> bool:
         if self._file.format == "NIST":
-            declared = re.search(rb"sample_count -i (\d+)", _head(self.source, 1024))
+            declared = re.search(rb"sample_count -i (\d+)", self._bytes(1024))
             return declared is not None and self.length * self._file.channels < int(declared[1])
         log = self._file.extra_info
         if self._file.format == "OGG":
-            return "lacks an end-of-stream" in log or self.length >= 1 << 62
+            return OGG_CUT_OFF.search(log) is not None or self.length >= UNKNOWN_LENGTH
         sizes = SIZE_MISMATCH.search(log)
         return sizes is not None and int(sizes[2]) + 8 < int(sizes[1]) < UNKNOWN_SIZE
 
     def _truncated(self) -> IsowordError:
         return IsowordError(f"{self.source}: truncated or damaged; it holds less audio than it declares")
+
+    def _diagnosis(self) -> str:
+        """Why soundfile refused the recording."""
+        try:
+            head = self._bytes(1024)
+        except FileNotFoundError:
+            return "missing audio; there is no such file"
+        except OSError as error:
+            return f"can't read this audio: {error.strerror}"
+        if not head:
+            return "empty audio (0 bytes)"
+        if head.startswith(b"NIST_1A") and b"shorten" in head:
+            return "shorten-coded SPHERE can't be read; convert it with: sph2pipe -f wav IN OUT.wav"
+        if head.startswith(b"version https://git-lfs"):
+            return "a Git LFS pointer, not audio; fetch the recording with: git lfs pull"
+        return f"truncated, or not audio that soundfile reads; {CONVERT}"
 
 
 def mono(samples: np.ndarray, channel: Channel, *, name: str) -> np.ndarray:
@@ -113,25 +156,3 @@ def _output(command: str) -> bytes:
         complaint = done.stderr.decode(errors="replace").strip().rpartition("\n")[2]
         raise IsowordError(f"{command}: failed with status {done.returncode}: {complaint}")
     return done.stdout
-
-
-def _head(path: str, size: int) -> bytes:
-    with open(path, "rb") as file:
-        return file.read(size)
-
-
-def _diagnosis(source: str, data: bytes | None) -> str:
-    """Why soundfile refused a recording."""
-    try:
-        head = _head(source, 1024) if data is None else data[:1024]
-    except FileNotFoundError:
-        return "missing audio; there is no such file"
-    except OSError as error:
-        return f"can't read this audio: {error.strerror}"
-    if not head:
-        return "empty audio (0 bytes)"
-    if head.startswith(b"NIST_1A") and b"shorten" in head:
-        return "shorten-coded SPHERE can't be read; convert it with: sph2pipe -f wav IN OUT.wav"
-    if head.startswith(b"version https://git-lfs"):
-        return "a Git LFS pointer, not audio; fetch the recording with: git lfs pull"
-    return "truncated, or not audio that soundfile reads; convert it with: ffmpeg -i IN OUT.wav"

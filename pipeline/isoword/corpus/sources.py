@@ -7,16 +7,17 @@ from pathlib import Path
 
 from isoword.errors import IsowordError
 
-AUDIO_SUFFIXES = frozenset(
-    ".aif .aifc .aiff .au .caf .flac .mp3 .nist .oga .ogg .opus .rf64 .snd .sph .voc .w64 .wav .wave "
-    # Found so that they are reported, since soundfile can't read them.
-    ".3gp .aac .amr .m4a .mp4 .webm .wma .wv1 .wv2".split()
+# The second line is found so that it is reported, since soundfile can't read it.
+AUDIO_NAME = re.compile(
+    r"\.(wave?|flac|mp3|og[ga]|opus|sph|nist|aif[cf]?|au|snd|caf|rf64|voc|w64"
+    r"|3gp|aac|amr|m4a|mp4|webm|wma|wv[12])$",
+    re.I,
 )
 ARCHIVE_ENTRY = re.compile(r"(?P<path>.+?)(?::(?P<offset>\d+))?(?:\[(?P<first>\d+):(?P<last>\d+)\])?", re.S)
 
 
 def is_audio(name: str) -> bool:
-    return os.path.splitext(name)[1].lower() in AUDIO_SUFFIXES
+    return AUDIO_NAME.search(name) is not None
 
 
 def is_command(source: str) -> bool:

@@ -40,11 +40,17 @@ def make_folds(
     return [*folds, Fold("all", everything, [])], description
 
 
+def splits_by_speaker(entries: list[Entry]) -> bool:
+    """Whether there are several speakers, and they are known for at least half of the entries."""
+    known = [entry.speaker for entry in entries if entry.speaker]
+    return len(set(known)) > 1 and 2 * len(known) >= len(entries)
+
+
 def _choose_tests(
     entries: list[Entry], settings: CorpusSettings, findings: Findings, shuffle: Shuffle
 ) -> tuple[Tests, str]:
     sizes = Counter(entry.speaker for entry in entries if entry.speaker)
-    by_speaker = len(sizes) > 1 and 2 * sizes.total() >= len(entries)
+    by_speaker = splits_by_speaker(entries)
     method = settings["split"]
     if method == "auto":
         if by_speaker and len(sizes) <= MAX_SPEAKERS_LEFT_OUT:

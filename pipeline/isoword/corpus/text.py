@@ -1,11 +1,13 @@
 """Text files as people and spreadsheets save them, and words as people spell them."""
 
 import csv
+import difflib
 import io
 import json
 import re
 import unicodedata
 from collections import Counter
+from collections.abc import Iterable
 from pathlib import Path
 
 from isoword.errors import IsowordError
@@ -49,6 +51,11 @@ def word_key(word: str) -> str:
     # Not casefold, which would make one word of German Maße and Masse.
     lower = unicodedata.normalize("NFKC", word).replace("İ", "i").lower()
     return tidy(lower.replace("’", "'").replace("_", " ")) or word
+
+
+def misspelt(name: str, names: Iterable[str]) -> str | None:
+    """The one of `names` that `name` misses by about a letter, if any."""
+    return next(iter(difflib.get_close_matches(name.lower(), list(names), n=1, cutoff=0.85)), None)
 
 
 def _read_text(path: Path | str) -> str:

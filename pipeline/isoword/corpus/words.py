@@ -36,7 +36,8 @@ def unify(
     groups = defaultdict(list)
     for name in sorted(uses, key=lambda name: (-uses[name], name.swapcase())):
         groups[word_key(name)].append(name)
-    chosen, merged = {}, []
+    chosen: dict[str, str] = {}
+    merged = []
     for group in groups.values():
         tidied = list(dict.fromkeys(map(tidy, group)))
         apart = len(tidied) > 1 and distinct is not None and distinct(tidied)

@@ -55,11 +55,10 @@ def _recordings(folder: Path, settings: CorpusSettings, findings: Findings) -> l
     """The recordings under `folder`, but for those with an ignored name or folder."""
     globs = [glob.strip("/") for glob in (*settings["ignore"], *NOT_WORDS)]
     ignored = re.compile("|".join(fnmatch.translate(f"*/{glob}/*") for glob in globs)).match
-    kept, left_out = [], []
-    for name in audio_names(folder):
-        (left_out if ignored(f"/{name}/") else kept).append(name)
-    findings.note(f"Ignored recordings in {folder}", left_out)
-    return kept
+    names = audio_names(folder)
+    left_out = {name for name in names if ignored(f"/{name}/")}
+    findings.note(f"Ignored recordings in {folder}", sorted(left_out))
+    return [name for name in names if name not in left_out]
 
 
 def _name_speakers(entries: list[Entry], pattern: Pattern, findings: Findings) -> list[Entry]:

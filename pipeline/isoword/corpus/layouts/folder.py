@@ -41,7 +41,7 @@ def _by_word(folder: Path, names: list[str], findings: Findings) -> list[Entry]:
     paths = [key.split("/") for key in keys]
     filed = [parts for parts in paths if len(parts) > 1]
     # Folders that hold everything, such as recordings/, are looked through.
-    above = len(os.path.commonprefix([parts[:-2] for parts in filed]))
+    above = len(os.path.commonprefix([parts[:-2] for parts in filed]))  # noqa: RUF071 (of lists)
     fitting = {index for index, parts in enumerate(paths) if len(parts) == above + 2}
     words = sorted({paths[index][-2] for index in fitting})
     if 2 * len(fitting) <= len(names) or len(words) < 2 or all(word.lower() in PARTS for word in words):

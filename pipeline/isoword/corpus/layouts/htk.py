@@ -5,6 +5,8 @@ import os
 import re
 from collections import defaultdict
 from collections.abc import Iterator
+from itertools import takewhile
+from operator import eq
 from pathlib import Path
 
 from isoword.corpus.entry import Entry, number_segments
@@ -93,7 +95,7 @@ def _blocks(path: Path) -> Iterator[tuple[str, str, list[tuple[str, str]]]]:
 def _nearest(wanted: str, names: list[str]) -> list[str]:
     """Those of `names` whose folders agree longest with the end of `wanted`."""
     folders = wanted.split("/")[-2::-1]
-    agreement = [len(os.path.commonprefix([folders, name.split("/")[-2::-1]])) for name in names]
+    agreement = [len(list(takewhile(bool, map(eq, folders, name.split("/")[-2::-1])))) for name in names]
     best = max(agreement, default=0)
     return [name for name, length in zip(names, agreement, strict=True) if length == best]
 

@@ -30,8 +30,8 @@ def read_kaldi(folder: Path, settings: CorpusSettings, findings: Findings) -> li
     commands = [place for place, value in recordings.values() if value.endswith("|")]
     if commands and not features and not settings["allow_commands"]:
         raise IsowordError(
-            f"{commands[0]}: this is a command, and a corpus may run commands only if you trust it: "
-            "--set corpus.allow_commands=true"
+            f"{commands[0]}: this is a command, and a corpus runs none unless you allow it. "
+            "If you trust this one, add --allow-commands"
         )
     find = _locate_matrix if features else _locate_audio
     sources = {key: find(value, str(folder)) for key, (_, value) in recordings.items()}

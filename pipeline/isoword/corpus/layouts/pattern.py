@@ -4,6 +4,7 @@ import os
 import re
 
 from isoword.corpus.sources import is_audio
+from isoword.corpus.text import misspelt
 from isoword.errors import IsowordError
 
 MEANINGFUL = ("word", "speaker", "split")
@@ -19,6 +20,9 @@ class Pattern:
         if any(brace in literal for literal in pieces[::2] for brace in "{}"):
             raise IsowordError(f"the pattern {text} has a brace that isn't part of a field such as {{word}}")
         self.fields = {piece[1:-1].lower() for piece in pieces[1::2]}
+        for field in sorted(self.fields.difference(MEANINGFUL)):
+            if meant := misspelt(field, set(MEANINGFUL) - self.fields):
+                raise IsowordError(f"the pattern {text} has {{{field}}}; did you mean {{{meant}}}?")
         # A numbered take comes first, which settles {speaker}_{take} for mary_ann_1.
         self._readings = [
             (_compile(pieces, "[^/]+", take), _compile(pieces, "[^/]+?", take)) for take in ("[0-9]+", None)

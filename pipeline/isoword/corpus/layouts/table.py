@@ -4,15 +4,15 @@ import os
 import re
 from pathlib import Path
 
-from isoword.corpus.entry import Entry, parse_part, parse_span, number_segments
+from isoword.corpus.entry import Entry, number_segments, parse_part, parse_span
 from isoword.corpus.findings import Findings
 from isoword.corpus.sources import is_audio, locate
-from isoword.corpus.text import Row, read_table
+from isoword.corpus.text import Row, misspelt, read_table
 from isoword.errors import IsowordError
 
 # The names of each column, best first. A table with no header has its columns in this order.
 COLUMNS = {
-    "path": "path filepath audiopath audiofilepath wavpath file filename audiofile wavfile audio wav recording",
+    "path": "path filepath audiopath wavpath file filename audiofile wavfile audio wav recording",
     "word": "word words keyword label text transcript transcription sentence class",
     "speaker": "speaker speakerid speakername spk spkid talker clientid",
     "split": "split set subset partition",
@@ -62,12 +62,7 @@ def _find_header(
                 columns[column] = names.index(name)
         if "path" in columns and "word" in columns:
             unread = [cell for i, cell in enumerate(cells) if cell and i not in columns.values()]
-            if timing := [cell for cell in unread if re.match(r"(?i)(start|end)(\b|_)", cell)]:
-                if not {"start", "end"} <= columns.keys():
-                    raise IsowordError(
-                        f"{path}:{number}: can't tell the unit of {timing[0]!r}; "
-                        "give times in seconds, in columns called start and end"
-                    )
+            _refuse_near_misses(unread, COLUMNS.keys() - columns, place=f"{path}:{number}")
             findings.note(f"Columns of {path} that aren't read", unread)
             return cells, columns, rows[index + 1 :]
         if index == 0 and 2 <= len(cells) <= len(COLUMNS) and is_audio(cells[0]):
@@ -78,3 +73,14 @@ def _find_header(
         f"{path}:{rows[0][0] if rows else 1}: a table needs a header with the columns path and word; "
         "speaker, split, start and end are optional"
     )
+
+
+def _refuse_near_misses(unread: list[str], absent: set[str], *, place: str) -> None:
+    """Refuse a column that seems meant as one of the `absent` ones, since ignoring it would mislead."""
+    for name in unread:
+        if meant := misspelt(name, absent):
+            raise IsowordError(f"{place}: a column is called {name!r}; did you mean {meant}?")
+        if (timing := re.match(r"(start|end)(\b|_)", name.lower())) and timing[1] in absent:
+            raise IsowordError(
+                f"{place}: can't tell the unit of {name!r}; give seconds, in columns called start and end"
+            )

@@ -1,0 +1,39 @@
+"""The same audio in two utterances, which must not be both trained and tested on."""
+
+from collections.abc import Iterator
+from itertools import chain, pairwise
+
+from isoword.corpus.entry import Entry
+from isoword.corpus.findings import Findings
+from isoword.corpus.splits import splits_by_speaker
+
+
+def without_copies(entries: list[Entry], findings: Findings) -> list[Entry]:
+    """The entries, but for copies that are or could be across the split. Of two, the test copy stays."""
+    by_speaker = splits_by_speaker(entries)
+    crossing, harmless = {}, {}
+    for pair in chain(_equal(entries), _overlapping(entries)):
+        kept, copy = sorted(pair, key=lambda entry: entry.part != "test")
+        finding = f"{copy.place}: the same audio as {kept.place}"
+        if copy.part == kept.part and (copy.part or (by_speaker and copy.speaker == kept.speaker != "")):
+            harmless[copy.id] = finding
+        else:
+            crossing[copy.id] = f"{finding}, so it {'is' if copy.part else 'may be'} in both train and test"
+    findings.bad += crossing.values()
+    findings.note("Copies on one side of the split", harmless.values())
+    return [entry for entry in entries if entry.id not in crossing]
+
+
+def _equal(entries: list[Entry]) -> Iterator[tuple[Entry, Entry]]:
+    first: dict[bytes, Entry] = {}
+    for entry in sorted(entries, key=lambda entry: entry.part != "test"):
+        if entry.digest and (other := first.setdefault(entry.digest, entry)) is not entry:
+            yield other, entry
+
+
+def _overlapping(entries: list[Entry]) -> Iterator[tuple[Entry, Entry]]:
+    """Neighbouring segments of one recording that share more than half of each."""
+    for one, other in pairwise(sorted(entries, key=lambda entry: (entry.source, entry.start_s))):
+        shared_s = min(one.start_s + one.duration_s - other.start_s, other.duration_s)
+        if one.source == other.source and 2 * shared_s > max(one.duration_s, other.duration_s):
+            yield one, other
