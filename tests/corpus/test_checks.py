@@ -138,6 +138,8 @@ def test_upsampled_telephone_audio_is_read_at_8_khz(tmp_path):
     for word in WORDS:
         record(tmp_path / word / "1.mp3", soxr.resample(noise(word), 8000, 44_100), rate=44_100)
     assert read(train=tmp_path).sample_rate == 8000
+    record(tmp_path / "no/wide.wav", rate=44_100)
+    assert read(train=tmp_path).sample_rate == 16_000
 
 
 def test_a_saved_corpus_loads_as_it_was(tmp_path):

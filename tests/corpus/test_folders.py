@@ -166,3 +166,5 @@ def test_the_speech_commands_recipe_follows_its_lists(tmp_path):
     assert "validation_list.txt asks (3)" in notes(corpus)
     (tmp_path / "yes/bob_nohash_0.wav").unlink()
     assert "testing_list.txt:3: missing audio" in refusal(recipe, data=tmp_path)
+    write(tmp_path / "testing_list.txt")
+    assert "list of test utterances is empty" in refusal(recipe, data=tmp_path)

@@ -39,6 +39,13 @@ def test_pairs_of_two_takes_in_a_two_word_corpus_are_hidden():
     assert len(hidden(said)) == 6
 
 
+def test_a_placeholder_is_no_speaker():
+    assert hidden([*REAL, *((word, name) for word in DIGITS for name in ("Unknown", "?"))]) == {
+        "Unknown",
+        "?",
+    }
+
+
 def test_a_stray_label_does_not_disguise_a_leak():
     assert hidden([*REAL, *[("w0", "x")] * 19, ("w1", "x")]) == {"x"}
 

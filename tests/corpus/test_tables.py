@@ -73,6 +73,7 @@ def test_spans_of_one_recording_get_ids_of_their_own(tmp_path):
             ["datei,wort,sprecher", *ROWS],
             "table.csv:1: a table needs a header with the columns path and word",
         ),
+        (["path,word", "x.wav,\x1b[31mred"], "table.csv:2.*control character"),
         ([], "needs a header"),
     ],
 )

@@ -12,6 +12,7 @@ TELEPHONE_RATE = 8000
 FRAME_S = 0.032
 # Audio that was once at 8 kHz has a cliff between these bands, far steeper than the slope of speech.
 BELOW_HZ, ABOVE_HZ, CLIFF_DB = (2400, 3400), (4700, 5400), 35
+NARROW_SHARE = 0.9  # wideband words with no fricative can have such a cliff too
 
 
 class Bands:
@@ -33,11 +34,9 @@ class Bands:
         rate = settings["sample_rate"]
         if rate == "auto":
             rate = min(lowest, MAX_AUTO_RATE)
-            if rate > TELEPHONE_RATE and 2 * sum(self._narrow) > len(self._narrow):
+            if rate > TELEPHONE_RATE and sum(self._narrow) > NARROW_SHARE * len(self._narrow):
                 rate = TELEPHONE_RATE
-                findings.notes.append(
-                    f"Most of the audio holds nothing above 4 kHz, so it is read at {rate} Hz."
-                )
+                findings.notes.append(f"The audio holds nothing above 4 kHz, so it is read at {rate} Hz.")
         if len(self._rates) > 1:
             mix = ", ".join(f"{uses:,} at {each} Hz" for each, uses in sorted(self._rates.items()))
             findings.notes.append(

@@ -13,7 +13,7 @@ from isoword.corpus.text import read_lines
 from isoword.errors import IsowordError
 from isoword.settings import CorpusSettings
 
-UNWRITABLE = re.compile("[\0\t\n\r\ud800-\udfff]")
+UNWRITABLE = re.compile("[\0-\x1f\ud800-\udfff]")
 
 
 def list_entries(settings: CorpusSettings, findings: Findings) -> list[Entry]:
@@ -48,10 +48,8 @@ def _distinct(entries: list[Entry], findings: Findings) -> list[Entry]:
     first: dict[str, Entry] = {}
     disputed = set()
     for entry in entries:
-        if UNWRITABLE.search(entry.id + entry.source.replace("\t", "")):
-            findings.bad.append(
-                f"{entry.place!a}: the name has a control character or isn't UTF-8; rename it"
-            )
+        if UNWRITABLE.search(entry.id + (entry.source + entry.word + entry.speaker).replace("\t", "")):
+            findings.bad.append(f"{entry.place!a}: a name has a control character or isn't UTF-8; rename it")
         elif (other := first.setdefault(entry.id, entry)) is not entry:
             findings.bad.append(f"{entry.place}: duplicate id {entry.id}, first at {other.place}")
             if other.word != entry.word:
@@ -69,6 +67,8 @@ def _apply_lists(
             tested.add(key)
             if key not in ids:
                 findings.bad.append(f"{place}: missing audio; {key} isn't in the corpus")
+        if not tested:
+            raise IsowordError(f"{folder / name}: this list of test utterances is empty")
         for entry in entries:
             entry.part = "test" if entry.id in tested else "train"
     if name := settings["exclude_list"]:

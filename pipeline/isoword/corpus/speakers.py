@@ -13,6 +13,7 @@ from isoword.corpus.findings import Findings
 from isoword.corpus.text import word_key
 from isoword.corpus.words import unify
 
+PLACEHOLDERS = ("unknown", "n/a", "#n/a", "?", "-")
 DOMINANT = 0.9  # a speaker with this share of one word says "only" that word, allowing for stray labels
 IMPROBABLE = 1e-4
 LARGE = 10  # speakers with at least this many utterances are judged alone, smaller ones with their like
@@ -21,6 +22,7 @@ LARGE = 10  # speakers with at least this many utterances are judged alone, smal
 def settle_speakers(entries: list[Entry], findings: Findings) -> None:
     """Give each speaker one spelling, and make those that give the word away unknown."""
     spelling = unify((entry.speaker for entry in entries), "speaker", findings)
+    spelling |= {name: "" for name in spelling if name.lower() in PLACEHOLDERS}
     parts: dict[str, dict[str, Counter[str]]] = defaultdict(lambda: defaultdict(Counter))
     for entry in entries:
         entry.speaker = entry.group = spelling[entry.speaker]

@@ -61,7 +61,7 @@ def misspelt(name: str, names: Iterable[str]) -> str | None:
 def _read_text(path: Path | str) -> str:
     try:
         data = Path(path).read_bytes()
-        return data.decode(json.detect_encoding(data))
+        return data.decode(json.detect_encoding(data)).replace("\0", "")
     except OSError as error:
         raise IsowordError(f"{path}: can't read this file: {error.strerror}") from None
     except UnicodeDecodeError as error:
