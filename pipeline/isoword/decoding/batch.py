@@ -19,7 +19,8 @@ class Batch:
     loglik: np.ndarray  # (rows, columns) float32; each row's best is 0
     scores: np.ndarray  # (rows, columns) the same with the priors added
     scale: np.ndarray  # (rows, 1) float32
-    speakers: np.ndarray  # (rows,) numbers from 0; each unknown speaker has its own
+    speakers: np.ndarray  # (rows,) numbers from 0; the unknown speakers share one
+    known: np.ndarray  # (rows,) whether the speaker is known
     shares: np.ndarray  # (columns,) prior probabilities
     rows: np.ndarray  # (rows,) the caller's row
     words: np.ndarray  # (columns,) the caller's first column with these scores
@@ -58,10 +59,9 @@ def prepare(
     if np.ptp(weights):
         with np.errstate(divide="ignore"):
             scores = relative + np.log(weights[firsts] / weights.max()).astype(np.float32) / scales
-    known = np.unique(names, return_inverse=True)[1]
-    numbers = np.unique(np.where(names == "", -1 - np.arange(len(rows)), known), return_inverse=True)[1]
+    numbers = np.unique(names, return_inverse=True)[1]
     shares = np.bincount(columns, weights / weights.sum())
-    return Batch(relative, scores, scales, numbers, shares, rows, firsts, columns, utterances)
+    return Batch(relative, scores, scales, numbers, names != "", shares, rows, firsts, columns, utterances)
 
 
 def as_matrix(loglik: ArrayLike) -> np.ndarray:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from contextlib import suppress
 
 # 1,234 may be a thousand or about one. No other number with a comma is in doubt.
 THOUSANDS = re.compile(r"[-+−]?[1-9]\d{0,2},\d{3}")
@@ -10,9 +11,7 @@ DECIMAL_COMMA = re.compile(r"[-+−]?\d*,\d+([eE][-+]?\d+)?")
 
 def has_decimal_commas(cells: Iterable[str]) -> bool:
     """Whether some cell shows that a comma is the decimal mark."""
-    return any(
-        "," in cell and DECIMAL_COMMA.fullmatch(cell) and not THOUSANDS.fullmatch(cell) for cell in cells
-    )
+    return any(DECIMAL_COMMA.fullmatch(cell) and not THOUSANDS.fullmatch(cell) for cell in cells)
 
 
 def parse_number(cell: str, *, decimal_commas: bool) -> float:
@@ -27,6 +26,14 @@ def parse_number(cell: str, *, decimal_commas: bool) -> float:
             choices = f"{cell.replace(',', '')} or {cell.replace(',', '.')}"
             raise ValueError(f"{cell!r} is ambiguous; write {choices}") from None
         raise ValueError(f"{cell!r} is not a plain number" if cell else "the cell is empty") from None
+
+
+def parse_numbers(cells: list[str], *, decimal_commas: bool) -> list[float]:
+    """A row of cells, quickly where they are all plain."""
+    if not decimal_commas:
+        with suppress(ValueError):
+            return list(map(float, cells))
+    return [parse_number(cell, decimal_commas=decimal_commas) for cell in cells]
 
 
 def is_number(cell: str) -> bool:

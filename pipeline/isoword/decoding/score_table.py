@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from isoword.corpus.text import Row, read_table
-from isoword.decoding.numbers import has_decimal_commas, is_number, parse_number
+from isoword.decoding.numbers import has_decimal_commas, is_number, parse_numbers
 from isoword.errors import IsowordError
 
 ID_HEADINGS = ("utterance", "utt", "id", "utterance_id", "utt_id", "file", "path")
@@ -90,13 +90,12 @@ def _find(header: list[str], headings: tuple[str, ...], first: list[str]) -> int
 
 def _numbers(path: Path, rows: list[Row], columns: list[int]) -> np.ndarray:
     matrix = np.empty((len(rows), len(columns)))
-    decimal_commas = has_decimal_commas(cells[k] for _, cells in rows for k in columns)
+    decimal_commas = has_decimal_commas(cells[k] for _, cells in rows for k in columns if "," in cells[k])
     for values, (line, cells) in zip(matrix, rows, strict=True):
-        for place, k in enumerate(columns):
-            try:
-                values[place] = parse_number(cells[k], decimal_commas=decimal_commas)
-            except ValueError as error:
-                raise IsowordError(f"{path}:{line}: column {k + 1} must hold a score, but {error}") from None
+        try:
+            values[:] = parse_numbers([cells[k] for k in columns], decimal_commas=decimal_commas)
+        except ValueError as error:
+            raise IsowordError(f"{path}:{line}: expected a score for each class, but {error}") from None
         if not values.max() < np.inf:
             raise IsowordError(f"{path}:{line}: {values.max()} is no log-likelihood; write -inf for no score")
     return matrix

@@ -1,0 +1,72 @@
+"""What the other utterances of a speaker show, whatever their labels: which are alike, and their mean."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from isoword.decoding.contest import blocks
+
+CANDIDATES = 1024  # of one speaker's utterances are searched, which keeps the time linear
+REACH = 0.4
+SHRINK = 2.0  # imagined neighbours that don't vote
+
+
+@dataclass(frozen=True)
+class Peers:
+    """Each utterance's nearest neighbours: the same speaker's utterances with the most similar scores."""
+
+    neighbours: np.ndarray  # (utterances, nearest) rows
+    weights: np.ndarray  # (utterances, nearest) summing to less than 1; 0 where there is no neighbour
+    vocabulary: int
+
+    @classmethod
+    def find(cls, profiles: np.ndarray, speakers: np.ndarray) -> "Peers":
+        """Rank by the cosine of (utterances, words) `profiles`."""
+        most = len(_rank_weights(min(np.bincount(speakers).max(), CANDIDATES)))
+        neighbours = np.zeros((len(profiles), most), dtype=np.intp)
+        weights = np.zeros(neighbours.shape, dtype=np.float32)
+        lengths = np.sqrt(np.einsum("uw,uw->u", profiles, profiles))[:, None] + 1e-9
+        for rows in _groups(speakers):
+            candidates = rows[:: -(-len(rows) // CANDIDATES)]
+            directions = profiles[candidates] / lengths[candidates]
+            by_rank = _rank_weights(len(candidates))
+            weights[rows, : len(by_rank)] = by_rank
+            for block in blocks(len(rows), len(candidates)):
+                distances = -(profiles[rows[block]] @ directions.T)
+                distances[rows[block, None] == candidates] = np.inf
+                near = np.argpartition(distances, len(by_rank) - 1, axis=1)[:, : len(by_rank)]
+                order = np.take_along_axis(distances, near, axis=1).argsort(axis=1)
+                neighbours[rows[block], : len(by_rank)] = candidates[np.take_along_axis(near, order, axis=1)]
+        return cls(neighbours, weights, profiles.shape[1])
+
+    def votes(self, words: np.ndarray, beliefs: np.ndarray) -> np.ndarray:
+        """(utterances, shortlist) the neighbours' mean belief in each of the utterance's `words`."""
+        spread_out = np.zeros((len(words), self.vocabulary), dtype=np.float32)
+        np.put_along_axis(spread_out, words, beliefs, axis=1)
+        votes = np.zeros_like(beliefs)
+        for rows, weights in zip(self.neighbours.T, self.weights.T, strict=True):
+            votes += weights[:, None] * spread_out.take(rows[:, None] * self.vocabulary + words)
+        return votes
+
+
+def others_mean(profiles: np.ndarray, words: np.ndarray, groups: np.ndarray, *, shrink: float) -> np.ndarray:
+    """(utterances, shortlist) each word's mean score over the rest of the group, and `shrink` zeros."""
+    means = np.zeros(words.shape, dtype=np.float32)
+    for rows in _groups(groups):
+        others = profiles[rows].sum(axis=0)[words[rows]] - profiles[rows[:, None], words[rows]]
+        means[rows] = others / (len(rows) - 1 + shrink)
+    return means
+
+
+def _rank_weights(candidates: int) -> np.ndarray:
+    reach = max(REACH * (candidates - 1) ** 0.5, 1)
+    weights = np.exp(-np.arange(min(candidates - 1, 3 * reach)) / reach)
+    return weights / (weights.sum() + SHRINK)
+
+
+def _groups(groups: np.ndarray) -> Iterator[np.ndarray]:
+    """The rows of each group that has more than one."""
+    rows, sizes = np.argsort(groups, kind="stable"), np.bincount(groups)
+    for end, size in zip(sizes.cumsum()[sizes > 1], sizes[sizes > 1], strict=True):
+        yield rows[end - size : end]
