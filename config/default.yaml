@@ -30,7 +30,7 @@ corpus:                   # with no train, data or url, the synthetic demo
 features:
   window_ms: 25
   hop_ms: 10
-  cepstra: 13             # MFCCs a frame, before deltas
+  cepstra: 12             # MFCCs a frame, before deltas
   mel_bands: auto         # auto follows the sample rate
 
 model:

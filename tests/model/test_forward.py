@@ -4,7 +4,6 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from random_models import WORDS, random_model, random_speech
 from scipy.stats import norm
 
 from isoword.features.speech import Speech
@@ -13,6 +12,7 @@ from isoword.model.posteriors import Labels, posteriors
 from isoword.model.tying import Tying
 from isoword.model.word_hmm import word_hmm
 from isoword.parallel import using_threads
+from random_models import WORDS, random_model, random_speech
 
 
 def hmmlearn_scores(pool, chains, speech):

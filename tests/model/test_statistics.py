@@ -1,12 +1,12 @@
 import numpy as np
 import pytest
-from random_models import random_model, random_speech
 
 from isoword.model import posteriors
 from isoword.model.posteriors import Labels
 from isoword.model.statistics import accumulate
 from isoword.model.word_hmm import word_hmm
 from isoword.parallel import using_threads
+from random_models import random_model, random_speech
 
 
 @pytest.mark.parametrize(("negligible", "tolerance"), [(0.0, 2e-3), (posteriors.NEGLIGIBLE, 0.15)])

@@ -10,13 +10,18 @@ from isoword.settings import FeatureSettings
 
 PREEMPHASIS = 0.97
 LOWEST_HZ = 60.0
-RANGE_DB = 80.0  # below the utterance's loudest band; it keeps digital silence finite and near real silence
+RANGE_DB = 70.0  # below the utterance's loudest band; it keeps digital silence finite and near real silence
 FLOOR_POWER = 1e-10
 
 
-def cosine_basis(cepstra: int, bands: int) -> np.ndarray:
-    """The orthonormal DCT-II, (cepstra, bands)."""
-    basis = np.sqrt(2 / bands) * np.cos(np.pi / bands * np.outer(np.arange(cepstra), np.arange(bands) + 0.5))
+def mel(hertz: float | np.ndarray) -> np.ndarray:
+    return 2595 * np.log10(1 + np.asarray(hertz) / 700)
+
+
+def cosine_basis(cepstra: int, bands: int, places: np.ndarray | None = None) -> np.ndarray:
+    """The orthonormal DCT-II, (cepstra, bands), or its cosines at `places` between the bands."""
+    places = np.arange(bands) if places is None else places
+    basis = np.sqrt(2 / bands) * np.cos(np.pi / bands * np.outer(np.arange(cepstra), places + 0.5))
     basis[0] /= np.sqrt(2)
     return basis
 
@@ -36,7 +41,7 @@ class Mfcc:
         window, hop = (round(sample_rate * ms / 1000) for ms in (settings["window_ms"], settings["hop_ms"]))
         bands, cepstra = settings["mel_bands"], settings["cepstra"]
         if bands == "auto":  # about one for each 90 mel: 24 at 8 kHz, 32 at 16 kHz
-            bands = max(round(2595 * np.log10(1 + sample_rate / 1400) / 90), cepstra)
+            bands = max(round(float(mel(sample_rate / 2)) / 90), cepstra)
         if cepstra > bands:
             raise IsowordError(f"features.cepstra ({cepstra}) can't exceed features.mel_bands ({bands})")
         fft_size = 1 << (window - 1).bit_length()

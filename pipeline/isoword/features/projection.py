@@ -8,25 +8,27 @@ from isoword.simd import LANES, aligned, broadcast, kernel, load, store, whole
 
 
 def delta_matrix(dimensions: int) -> np.ndarray:
-    """The map from 9 frames to the middle one, its slope over 5 frames, and the slope of that."""
-    slope = np.arange(-2, 3) / 10
+    """The map from 9 frames to the middle one, its slope over 5 frames, and the slope of that.
+
+    A slope is taken for each 3 frames, which gives all three parts about the same variance.
+    """
+    slope = 3 * np.arange(-2, 3) / 10
     taps = np.stack([np.eye(9)[4], np.pad(slope, 2), np.convolve(slope, slope)])
     return np.pad(np.kron(taps, np.eye(dimensions)), ((0, 0), (0, 1)))
 
 
-def project(speech: Speech, matrices: np.ndarray) -> Speech:
-    """Multiply each frame, with its neighbours and a final 1, by its speaker's matrix.
+def project(speech: Speech, matrices: np.ndarray, which: np.ndarray | None = None) -> Speech:
+    """Multiply each frame, with its neighbours and a final 1, by a matrix.
 
-    `matrices` is (speakers, outputs, span * dimensions + 1) for an odd span, or one such matrix for all.
+    matrices: (outputs, span * dimensions + 1) for an odd span; or several, and `which` for each utterance.
     An utterance's first and last frames stand in for those beyond its ends.
     """
-    shared = matrices.ndim == 2
-    which = np.zeros_like(speech.speakers) if shared else speech.speakers
-    matrices = np.ascontiguousarray(matrices[None] if shared else matrices, np.float32)
+    chosen = np.zeros_like(speech.speakers) if which is None else which
+    matrices = np.ascontiguousarray(matrices[None] if which is None else matrices, np.float32)
     out = allocate(len(speech.frames), matrices.shape[1])
 
     def run(block: slice) -> None:
-        _project(speech.frames, speech.bounds[block.start : block.stop + 1], which[block], matrices, out)
+        _project(speech.frames, speech.bounds[block.start : block.stop + 1], chosen[block], matrices, out)
 
     list(each(run, speech.blocks(np.arange(len(speech)))))
     return Speech(out, speech.bounds, speech.speakers)

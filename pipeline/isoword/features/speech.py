@@ -33,6 +33,11 @@ def ranges(starts: np.ndarray, lengths: np.ndarray) -> np.ndarray:
     return np.repeat(starts - bounds[:-1], lengths) + np.arange(bounds[-1])
 
 
+def group(keys: np.ndarray, count: int = 0) -> list[np.ndarray]:
+    """For each key from 0, the indexes that hold it."""
+    return np.split(np.argsort(keys, kind="stable"), np.cumsum(np.bincount(keys, minlength=count))[:-1])
+
+
 def number_speakers(names: Sequence[str]) -> np.ndarray:
     """A number from 0 for each speaker. An utterance whose speaker is "" gets one of its own."""
     numbers: dict[str | int, int] = {}
@@ -71,10 +76,6 @@ class Speech:
     def alone(self) -> "Speech":
         """The same frames, with every utterance from a speaker of its own."""
         return Speech(self.frames, self.bounds, np.arange(len(self)))
-
-    def by_speaker(self) -> list[np.ndarray]:
-        """The utterances of each speaker."""
-        return np.split(np.argsort(self.speakers, kind="stable"), np.cumsum(np.bincount(self.speakers))[:-1])
 
     def blocks(self, utterances: np.ndarray) -> Iterator[slice]:
         """Cut a list of utterances into even blocks of work. The data alone fix them, so sums repeat."""

@@ -38,6 +38,12 @@ class Moments:
         """The sum of squares about the mean."""
         return np.maximum(self.squares - self.sum * self.mean, 0)
 
+    def merged(self, into: np.ndarray, classes: int) -> "Moments":
+        """Add each class to the class `into` which it goes."""
+        table = np.zeros((classes, self.table.shape[1]))
+        np.add.at(table, into, self.table)
+        return Moments(table)
+
 
 @dataclass(frozen=True)
 class Statistics:

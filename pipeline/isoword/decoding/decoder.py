@@ -1,0 +1,74 @@
+"""Scoring speech against a vocabulary, with or without adapting to its speakers."""
+
+import numpy as np
+
+from isoword.decoding.correction import correct
+from isoword.features.projection import project
+from isoword.features.speech import Speech, group
+from isoword.model.chains import Chains
+from isoword.model.fmllr import adapt
+from isoword.model.forward import forward_scores
+from isoword.model.model import Model
+from isoword.model.posteriors import Labels
+from isoword.model.tying import Pronunciations
+
+SCALE = 0.07
+ADAPTATION_PASSES = 2
+LEAST_POSTERIOR = 0.05  # of a word that adaptation learns from
+SCORES_AT_ONCE = 2**24
+
+
+class Decoder:
+    """A model with a vocabulary. A speaker's scores never depend on another speaker's speech."""
+
+    def __init__(self, model: Model, words: Pronunciations) -> None:
+        self.model, self._words = model, words
+        self._chains: dict[int, Chains] = {}
+
+    def chains(self, member: int) -> Chains:
+        if member not in self._chains:
+            self._chains[member] = self.model.members[member].tying.chains(self._words)
+        return self._chains[member]
+
+    def scale(self, speech: Speech) -> np.ndarray:
+        """(utterances,) what makes softmax(scale * scores) a calibrated posterior."""
+        return np.full(len(speech), SCALE, np.float32)
+
+    def score(self, speech: Speech, *, adapted: bool) -> np.ndarray:
+        """(utterances, words) from MFCCs before normalisation."""
+        scores = np.empty((len(speech), len(self._words)), np.float32)
+        size = min(SCORES_AT_ONCE // len(self._words), 8192)
+        batch_of_speaker = np.cumsum(np.bincount(speech.speakers)) // size
+        for rows in filter(len, group(batch_of_speaker[speech.speakers])):
+            scores[rows] = self._score(self.model.normaliser(speech.take(rows)), adapted)
+        return scores
+
+    def _score(self, speech: Speech, adapted: bool) -> np.ndarray:
+        members = self.model.members
+        first = {m: project(speech, member.matrix) for m, member in enumerate(members) if not member.adaptive}
+        scores = self._average(first)
+        rows = np.flatnonzero(np.bincount(speech.speakers)[speech.speakers] > 1)
+        if adapted and len(rows):
+            speech = speech.take(rows)
+            latest = plain = {m: project(speech, member.matrix) for m, member in enumerate(members)}
+            for _ in range(ADAPTATION_PASSES):
+                labels = self._labels(scores[rows], speech)
+                latest = {
+                    m: adapt(members[m].pool, self.chains(m), latest[m], labels, plain[m]) for m in plain
+                }
+                scores[rows] = self._average(latest)
+        return scores
+
+    def _average(self, features: dict[int, Speech]) -> np.ndarray:
+        each = (forward_scores(self.model.members[m].pool, self.chains(m), x) for m, x in features.items())
+        return sum(each, np.zeros((), np.float32)) / np.float32(len(features))
+
+    def _labels(self, scores: np.ndarray, speech: Speech) -> Labels:
+        """The likely words of each utterance, after correcting its speaker's scores, weighted by posterior."""
+        parts, scale = [], self.scale(speech)
+        for own in group(speech.speakers):
+            decision = correct(scores[own], speakers=["one"] * len(own), bias="auto", scale=scale[own])
+            posterior = decision.posteriors()
+            row, word = np.nonzero(posterior > LEAST_POSTERIOR)
+            parts.append((own[row], word, posterior[row, word]))
+        return Labels(*map(np.concatenate, zip(*parts, strict=True)))

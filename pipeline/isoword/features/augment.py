@@ -1,0 +1,48 @@
+"""More voices from the same recordings: other vocal tracts and tempos, made from the MFCCs."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from isoword.features.mfcc import LOWEST_HZ, Mfcc, cosine_basis, mel
+from isoword.features.projection import project
+from isoword.features.speech import Speech, allocate, bounds_of
+
+TEMPO = 0.2  # the largest change of duration, as a natural logarithm
+KNEE = 0.85  # of the bandwidth; above it a warp bends, to keep the band's edge in place
+
+
+def warp_matrix(mfcc: Mfcc, factor: float) -> np.ndarray:
+    """The map of MFCCs that multiplies the frequencies of their smooth spectrum by `factor`."""
+    bands, top = len(mfcc.filters), mfcc.sample_rate / 2
+    hertz = np.linspace(0, top, 4001)
+    centres = np.interp(np.linspace(mel(LOWEST_HZ), mel(top), bands + 2)[1:-1], mel(hertz), hertz)
+    knee = KNEE * top * min(factor, 1)
+    sources = np.interp(centres, [0, knee, top], [0, knee / factor, top])
+    places = np.interp(mel(sources), mel(centres), np.arange(bands))
+    matrix = cosine_basis(mfcc.cepstra, bands) @ cosine_basis(mfcc.cepstra, bands, places).T
+    return np.pad(matrix, ((0, 0), (0, 1)))
+
+
+def augment(speech: Speech, mfcc: Mfcc | None, warps: Sequence[float], rng: np.random.Generator) -> Speech:
+    """The speech itself, then one copy for each warp, by new speakers at random tempos.
+
+    Features of unknown origin (`mfcc` is None) change in tempo only.
+    """
+    stretches = np.exp(rng.uniform(-TEMPO, TEMPO, (len(warps), len(speech))))
+    lengths = np.vstack([speech.lengths, np.ceil(speech.lengths * stretches).astype(int)])
+    bounds = bounds_of(lengths.ravel())
+    out = allocate(bounds[-1], speech.dimensions)
+    out[: len(speech.frames)] = speech.frames
+    for copy, factor in enumerate(warps, 1):
+        source = project(speech, warp_matrix(mfcc, factor)).frames if mfcc else speech.frames
+        own = bounds[copy * len(speech) : (copy + 1) * len(speech) + 1]
+        utterance = np.repeat(np.arange(len(speech)), lengths[copy])
+        pace = (speech.lengths - 1) / np.maximum(lengths[copy] - 1, 1)
+        time = speech.bounds[utterance] + (np.arange(own[0], own[-1]) - own[utterance]) * pace[utterance]
+        before = time.astype(int)
+        after = np.minimum(before + 1, speech.bounds[utterance + 1] - 1)
+        share = (time - before).astype(np.float32)[:, None]
+        out[own[0] : own[-1]] = source[before] * (1 - share) + source[after] * share
+    voices = speech.speakers.max() + 1
+    return Speech(out, bounds, (speech.speakers + voices * np.arange(len(lengths))[:, None]).ravel())

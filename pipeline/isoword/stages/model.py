@@ -1,0 +1,21 @@
+"""Write the recommended model, with every word of the corpus that it can build."""
+
+from dataclasses import replace
+
+from isoword.corpus.manifest import Corpus
+from isoword.layout import Layout, recommended
+from isoword.model.storage import load_model, save_model
+from isoword.settings import Config
+
+
+def run(layout: Layout, config: Config) -> None:
+    corpus = Corpus.load(layout.corpus)
+    model = load_model(layout.system(corpus.folds[-1].name, recommended(config)[0]))
+    words = sorted({utterance.word for utterance in corpus.utterances})
+    final = replace(
+        model,
+        vocabulary=[word for word, ways in zip(words, model.pronunciations(words), strict=True) if ways],
+        channel=config["corpus"]["channel"],
+        correction=config["recommended"]["correction"],
+    )
+    save_model(final, layout.model)

@@ -1,0 +1,32 @@
+"""Train one fold's maximum-likelihood model."""
+
+import logging
+
+from isoword.corpus.manifest import Corpus
+from isoword.layout import Layout
+from isoword.model.storage import save_model
+from isoword.parallel import using_threads
+from isoword.settings import Config
+from isoword.stages.inputs import open_store, training_set
+from isoword.training.base import train_base
+from isoword.training.data import Examples
+
+log = logging.getLogger(__name__)
+
+
+def run(layout: Layout, config: Config, *, fold: str, threads: int) -> None:
+    corpus, store = Corpus.load(layout.corpus), open_store(layout, config)
+    with using_threads(threads):
+        model = train_base(
+            Examples(*training_set(corpus, store, fold)),
+            config["model"],
+            mfcc=store.mfcc,
+            lexicon=corpus.lexicon,
+            spelled=corpus.spelled,
+            seed=config["seed"],
+        )
+    if model.unused:
+        log.warning(
+            "%d training utterances are too short for their words; the report lists them", len(model.unused)
+        )
+    save_model(model, layout.base(fold))

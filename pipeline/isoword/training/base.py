@@ -1,0 +1,36 @@
+"""The base model: maximum likelihood over MFCCs and their deltas."""
+
+import numpy as np
+
+from isoword.corpus.manifest import Lexicon
+from isoword.errors import IsowordError
+from isoword.features.mfcc import Mfcc
+from isoword.features.normalise import Normaliser
+from isoword.features.projection import delta_matrix, project
+from isoword.model.model import Member, Model
+from isoword.settings import ModelSettings
+from isoword.training.data import Examples
+from isoword.training.likelihood import Trainer
+
+
+def train_base(
+    examples: Examples,
+    settings: ModelSettings,
+    *,
+    mfcc: Mfcc | None,
+    lexicon: Lexicon | None,
+    spelled: bool,
+    seed: int,
+) -> Model:
+    """Every system starts from this model."""
+    normaliser, matrix = Normaliser.fit(examples.speech), delta_matrix(examples.speech.dimensions)
+    data = examples.labelled(lexicon).seen_as(project(normaliser(examples.speech), matrix))
+    trainer = Trainer(settings, np.random.default_rng(seed), whole_words=lexicon is None)
+    fit = trainer.train(data)
+    unused = [examples.ids[u] for u in np.flatnonzero(np.isinf(fit.statistics().loglik))]
+    if len(unused) == len(examples.ids):
+        raise IsowordError("every training utterance is too short for its word's states; lower model.states")
+    members = [Member(matrix, fit.tying, fit.pool)]
+    return Model(
+        mfcc, normaliser, members, lexicon, spelled, sorted(set(examples.words)), trainer.steps, unused
+    )

@@ -1,0 +1,83 @@
+"""Baum-Welch through hmmlearn: its loop, monitor, priors and M-step, over our batched E-step."""
+
+import numpy as np
+from hmmlearn.base import ConvergenceMonitor
+from hmmlearn.hmm import GMMHMM
+
+from isoword.model.pool import Pool
+from isoword.training.data import Fit
+
+VARIANCE_PRIOR_FRAMES = 50.0  # of the variance pooled over all Gaussians, added to each
+VARIANCE_FLOOR = 0.05  # of the pooled variance
+TINY = 1e-3  # frames at the old mean, so that a Gaussian that no frame visits stays where it is
+LEAST_VARIANCE = 1e-4  # features have about unit variance; this holds where one of them is constant
+
+
+class _Monitor(ConvergenceMonitor):
+    def report(self, log_prob: float) -> None:
+        """Record without a warning: under priors, the likelihood alone may dip once it has converged."""
+        self.history.append(log_prob)
+        self.iter += 1
+
+
+class PoolTrainer(GMMHMM):
+    """A `GMMHMM` whose states are the whole pool. Row s of `transmat_` holds state s's stay, next and skip.
+
+    hmmlearn gives all states as many Gaussians, so those that a state lacks keep weight 0.
+    """
+
+    def __init__(self, job: Fit, n_iter: int) -> None:
+        self.job, self.start = job, (start := job.pool)
+        self.n_features = start.means.shape[1]
+        self.weights_, self.means_ = start.padded(start.weights), start.padded(start.means)
+        self.covars_, self.transmat_ = start.padded(start.variances, 1.0), start.transitions
+        super().__init__(
+            *self.weights_.shape,
+            covariance_type="diag",
+            params="tmcw",
+            init_params="",
+            n_iter=n_iter,
+            tol=-np.inf,
+            transmat_prior=1 + np.array([3.0, 1.0, 0.1]),
+            weights_prior=1 + 1.0 * (self.weights_ > 0),
+            means_weight=np.full(self.weights_.shape, TINY),
+            covars_prior=np.array((VARIANCE_PRIOR_FRAMES - 3) / 2),
+        )
+        self.monitor_ = _Monitor(self.tol, n_iter, verbose=False)
+
+    @property
+    def pool(self) -> Pool:
+        slots = self.start.slots
+        return Pool(slots[0], self.weights_[slots], self.means_[slots], self.covars_[slots], self.transmat_)
+
+    def _init(self, X: np.ndarray, lengths: object = None) -> None:
+        """hmmlearn's start, by k-means, ignores time. `start` stands in for it."""
+
+    def _check(self) -> None:
+        """hmmlearn's checks want a square `transmat_`."""
+
+    def _do_estep(self, X: np.ndarray, lengths: object) -> tuple[dict, float]:
+        found = self.job.having(self.pool).statistics()
+        gaussians, padded = found.gaussians, self.start.padded
+        self.frames_ = max(gaussians.count.sum(), 1)
+        self.occupancy_ = self.start.by_state(gaussians.count)
+        scatter = gaussians.scatter
+        self.pooled_variance_ = np.maximum(scatter.sum(axis=0) / self.frames_, LEAST_VARIANCE)
+        self.means_prior, self.covars_weight = self.means_, VARIANCE_PRIOR_FRAMES / 2 * self.pooled_variance_
+        stats = {
+            "trans": found.transitions,
+            "post_sum": self.occupancy_,
+            "post_mix_sum": padded(gaussians.count),
+            "m_n": padded(gaussians.sum + TINY * self.means_[self.start.slots]),
+            "c_n": padded(scatter),  # about the new mean, where hmmlearn's own is about the old one
+        }
+        return stats, found.loglik[np.isfinite(found.loglik)].sum() / self.frames_
+
+    def _do_mstep(self, stats: dict) -> None:
+        super()._do_mstep(stats)
+        np.maximum(self.covars_, VARIANCE_FLOOR * self.pooled_variance_, out=self.covars_)
+
+
+def baum_welch(start: Fit, passes: int) -> PoolTrainer:
+    """Run some passes. The result has `pool`, `occupancy_`, and the log-likelihood a frame in `monitor_`."""
+    return PoolTrainer(start, passes).fit(start.data.speech[0])  # the E-step reads all frames, in place

@@ -1,0 +1,61 @@
+"""The recommended system: several models over different features and trees, most trained adaptively."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from isoword.features.augment import augment
+from isoword.features.projection import project
+from isoword.model.fmllr import adapt
+from isoword.model.history import Step
+from isoword.model.model import Member, Model
+from isoword.parallel import each
+from isoword.settings import ModelSettings
+from isoword.training.data import Data, Examples, fit_of
+from isoword.training.lda import discriminant_matrix, sample_states
+from isoword.training.likelihood import Trainer
+from isoword.training.refine import refine
+
+WARPS = (0.9, 1.1)
+AUGMENT_BELOW_FRAMES = 1_000_000
+# Each member's frames of context on either side, and whether it is trained adaptively.
+MEMBERS = ((7, False), (4, False), (5, True), (8, True))
+MMI = 0
+SAT2 = 0
+
+
+def train_ensemble(base: Model, examples: Examples, settings: ModelSettings, *, seed: int) -> Model:
+    data = examples.labelled(base.lexicon)
+    warps = WARPS if len(data.speech.frames) < AUGMENT_BELOW_FRAMES else ()
+    speech = base.normaliser(augment(data.speech, base.mfcc, warps, np.random.default_rng(seed)))
+    data = Data(speech, np.tile(data.word, 1 + len(warps)), data.words)
+
+    def trainer_for(index: int) -> Trainer:
+        return Trainer(settings, np.random.default_rng([seed, index]), whole_words=base.lexicon is None)
+
+    guide = trainer_for(0).passes(fit_of(base, data), 1, "augmented")
+    rows, states = sample_states(guide)
+
+    def train(index: int) -> tuple[Member, list[Step]]:
+        (reach, adaptive), trainer = MEMBERS[index], trainer_for(index)
+        matrix = discriminant_matrix(speech, rows, states, reach)
+        features = project(speech, matrix)
+        fit = trainer.restart(guide, features, vary=True)
+        phase = f"member {index + 1}"
+        if adaptive:
+            fit = trainer.mix_up(fit, phase, at_most=2)
+            fit = replace(
+                fit, data=data.seen_as(adapt(fit.pool, fit.chains, features, data.labels, features))
+            )
+        fit = trainer.mix_up(fit, phase)
+        if adaptive and SAT2:
+            fit = replace(
+                fit, data=data.seen_as(adapt(fit.pool, fit.chains, fit.data.speech, data.labels, features))
+            )
+            fit = trainer.passes(fit, 2, phase)
+        if MMI:
+            fit, _ = refine(fit, "mmi", update="ebw", iterations=MMI)
+        return Member(matrix, fit.tying, fit.pool, adaptive), trainer.steps
+
+    members, steps = zip(*each(train, range(len(MEMBERS))), strict=True)
+    return replace(base, members=list(members), steps=steps[-1])

@@ -1,0 +1,101 @@
+"""Refinement: score every training word, let an objective weigh the scores, accumulate, update."""
+
+import logging
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+
+from isoword.model.forward import forward_scores
+from isoword.model.history import Step
+from isoword.model.model import Model
+from isoword.model.posteriors import Labels
+from isoword.settings import RefineSettings
+from isoword.training.data import Examples, Fit, fit_of
+from isoword.training.objectives import Objective, objective_named
+from isoword.training.updates import UPDATES
+
+log = logging.getLogger(__name__)
+
+MARGIN = 2.0  # the scale brings the typical utterance's lead over its best rival to this
+LEAST_WEIGHT = 0.02  # of the true word's; weaker competitors are left out of the statistics
+SCORES_AT_ONCE = 2**22
+IMPOSSIBLE = -1e9  # stands for -inf, so that an utterance with no possible rival has a weight of 0
+
+Rows = tuple[np.ndarray, np.ndarray, np.ndarray]
+
+
+def _score_rows(fit: Fit) -> Iterator[Rows]:
+    """In blocks: the utterances that their own word can produce, their scores, and their words."""
+    speech, size = fit.data.speech, min(max(SCORES_AT_ONCE // fit.chains.words, 256), 16_384)
+    for first in range(0, len(speech), size):
+        rows = np.arange(first, min(first + size, len(speech)))
+        g, true = forward_scores(fit.pool, fit.chains, speech.take(rows)), fit.data.word[rows]
+        usable = np.isfinite(g[np.arange(len(g)), true])
+        yield rows[usable], np.maximum(g[usable], IMPOSSIBLE, dtype=float), true[usable]
+
+
+def acoustic_scale(g: np.ndarray, true: np.ndarray) -> float:
+    """Whole words differ by hundreds of nats, so at a scale of 1 nothing would be learned."""
+    rivals = g.copy()
+    rivals[np.arange(len(g)), true] = IMPOSSIBLE
+    lead = np.abs(g[np.arange(len(g)), true] - rivals.max(axis=1))
+    return MARGIN / max(float(np.median(lead)), MARGIN) if len(lead) else 1.0
+
+
+def weigh(objective: Objective, scale: float, rows: Rows) -> tuple[float, Labels]:
+    """The objective's sum, and its gradient with the scale divided out, as weights on words."""
+    utterances, g, true = rows
+    value, gradient = objective(g, true)
+    own = np.arange(len(g)), true
+    weight = gradient / scale
+    weight[np.abs(weight) < np.maximum(LEAST_WEIGHT * weight[own][:, None], LEAST_WEIGHT**2)] = 0
+    weight[own] -= weight.sum(axis=1)  # what is left out of the denominator leaves the numerator too
+    row, word = np.nonzero(np.abs(weight) > 1e-9)
+    return value.sum(), Labels(utterances[row], word, weight[row, word])
+
+
+def refine(fit: Fit, system: str, *, update: str, iterations: int) -> tuple[Fit, list[Step]]:
+    """Returns the refined model, and the objective and errors before each update and after the last."""
+    steps, scale = [], 0.0
+    discriminative = system != "mle" and fit.chains.words > 1
+    for iteration in range(iterations + 1):
+        total, errors, count, parts = 0.0, 0, 0, []
+        for rows in _score_rows(fit):
+            _, g, true = rows
+            errors, count = errors + int((g.argmax(axis=1) != true).sum()), count + len(g)
+            if discriminative:
+                scale = scale or acoustic_scale(g, true)
+                value, labels = weigh(objective_named(system, scale, fit.chains.words), scale, rows)
+                parts.append(labels)
+            total += value if discriminative else g[np.arange(len(g)), true].sum()
+        steps.append(Step(phase=system, objective=total / max(count, 1), errors=errors, utterances=count))
+        log.info(
+            "%s %d of %d: objective %.4f, %d errors in %d",
+            system,
+            iteration,
+            iterations,
+            steps[-1]["objective"],
+            errors,
+            count,
+        )
+        if iteration == iterations:
+            break
+        if discriminative:
+            labels = Labels(*map(np.concatenate, zip(*parts, strict=True)))
+            against = labels._replace(weight=-labels.weight)
+            sides = (labels.take(labels.weight > 0), against.take(against.weight > 0), fit.data.labels)
+            fit = fit.having(UPDATES[update](fit.pool, *(fit.statistics(side).gaussians for side in sides)))
+        else:
+            from isoword.training.baum_welch import baum_welch  # hmmlearn is slow to import
+
+            fit = fit.having(baum_welch(fit, 1).pool)
+    return fit, steps
+
+
+def refine_base(base: Model, examples: Examples, system: str, settings: RefineSettings) -> Model:
+    data = examples.labelled(base.lexicon).seen_as(base.normaliser(examples.speech))
+    fit, steps = refine(
+        fit_of(base, data), system, update=settings["update"], iterations=settings["iterations"]
+    )
+    return replace(base, members=[replace(base.members[0], pool=fit.pool)], steps=steps)

@@ -1,0 +1,56 @@
+"""The flat start: each utterance's loud part is spread evenly over its word's states."""
+
+import numpy as np
+
+from isoword.features.endpoints import loud_frames
+from isoword.features.speech import Speech, ranges
+from isoword.model.statistics import Moments, moments
+from isoword.model.tying import SILENCE, Tying
+from isoword.settings import ModelSettings
+from isoword.training.data import Data, Fit
+from isoword.training.mixtures import single_gaussians
+
+FRAMES_A_PHONE_STATE = 2.6
+FRAMES_A_WORD_STATE = 3.2
+MOST_PHONE_STATES, MOST_WORD_STATES = 5, 60
+
+
+def _loud_spans(speech: Speech) -> tuple[np.ndarray, np.ndarray]:
+    """Each utterance's first loud frame, and the frames from there to its last."""
+    loud = np.flatnonzero(loud_frames(speech))
+    edges = np.searchsorted(loud, speech.bounds)
+    return loud[edges[:-1]], loud[edges[1:] - 1] + 1 - loud[edges[:-1]]
+
+
+def _parts(data: Data, spoken: np.ndarray, phones: int, whole_words: bool) -> np.ndarray:
+    """How many states each phone gets, from how long it takes to say."""
+    if whole_words:  # a word with few examples is drawn toward the typical length
+        total = np.bincount(data.word, np.log(spoken)) + 2 * np.log(np.median(spoken))
+        frames = np.exp(total / (np.bincount(data.word) + 2))
+        return np.clip(np.round(frames / FRAMES_A_WORD_STATE), 3, MOST_WORD_STATES).astype(int)
+    frames = np.median(spoken / np.array([len(ways[0]) for ways in data.words])[data.word])
+    return np.full(phones, np.clip(round(frames / FRAMES_A_PHONE_STATE), 2, MOST_PHONE_STATES))
+
+
+def flat_start(data: Data, settings: ModelSettings, *, whole_words: bool) -> Fit:
+    speech = data.speech
+    first, spoken = _loud_spans(speech) if settings["silence"] else (speech.bounds[:-1], speech.lengths)
+    phones = list(dict.fromkeys(phone for ways in data.words for way in ways for phone in way))
+    states = settings["states"]
+    parts = (
+        _parts(data, spoken, len(phones), whole_words) if states == "auto" else np.full(len(phones), states)
+    )
+    tying = Tying.untied(phones, parts, silence=settings["silence"])
+
+    chains = tying.chains(data.words)
+    ways = np.bincount(chains.word)[data.word]  # utterances take turns among a word's pronunciations
+    chain = np.searchsorted(chains.word, data.word) + np.arange(len(speech)) % ways
+    begin, size = chains.bounds[chain] + tying.silence, np.diff(chains.bounds)[chain] - 2 * tying.silence
+    rows, utterance = ranges(first, spoken), np.repeat(np.arange(len(speech)), spoken)
+    state = np.full(len(speech.frames), SILENCE, np.int32)
+    state[rows] = chains.state[
+        begin[utterance] + (rows - first[utterance]) * size[utterance] // spoken[utterance]
+    ]
+    everything = np.arange(len(state), dtype=np.int32)
+    table = moments(speech.frames, everything, state, np.ones(len(state), np.float32), tying.states)
+    return Fit(tying, chains, single_gaussians(Moments(table)), data)

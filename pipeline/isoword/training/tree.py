@@ -1,0 +1,88 @@
+"""Growing the decision trees that tie context-dependent states (Young, Odell and Woodland, 1994)."""
+
+import heapq
+from dataclasses import replace
+
+import numpy as np
+
+from isoword.model.statistics import Moments
+from isoword.model.tying import GENERIC, Pronunciations, Tying
+
+LEAST_FRAMES = 50  # in a leaf
+SMOOTHING_FRAMES = 20.0
+ASKED = 0.5  # the share of questions that each node tries, when trees are to differ
+
+
+def _loglik(table: np.ndarray, variance: np.ndarray) -> np.ndarray:
+    """Of each class's frames under one Gaussian, less a constant for each frame."""
+    classes = Moments(table)
+    spread = (classes.scatter + SMOOTHING_FRAMES * variance) / (classes.count + SMOOTHING_FRAMES)[..., None]
+    return -0.5 * classes.count * np.log(spread / variance).sum(axis=-1)
+
+
+def find_questions(roots: Moments, tying: Tying, variance: np.ndarray) -> np.ndarray:
+    """Sets of phones that sound alike: every cluster of a bottom-up clustering of their starts, middles
+    and ends, each with and without the edge of the word."""
+    from scipy.cluster.hierarchy import linkage
+
+    count, parts = len(tying.phones), tying.parts[:-1]
+    first = GENERIC + 1 + np.cumsum(parts) - parts
+    sets = list(np.eye(count + 2, dtype=bool)[:count])
+    for part in (0, parts // 2, parts - 1) if count > 1 else ():
+        clusters = sets[:count]
+        for a, b, *_ in linkage(roots.mean[first + part] / np.sqrt(variance), "ward").astype(int):
+            clusters.append(clusters[a] | clusters[b])
+        sets += clusters[count:]
+    edge = np.arange(count + 2) == count + 1
+    return np.unique(np.vstack([sets, np.array(sets) | edge, edge]), axis=0)
+
+
+def grow_tree(
+    tying: Tying,
+    words: Pronunciations,
+    positions: Moments,
+    leaves: int,
+    rng: np.random.Generator | None = None,
+) -> Tying:
+    """Split the roots of `tying`, always where the likelihood gains most, until there are `leaves` states.
+
+    positions: the frames at each position of the words' chains.
+    rng: if given, each node tries a random part of the questions, so that trees differ.
+    """
+    tying = Tying.untied(tying.phones, tying.parts[:-1], silence=tying.silence)
+    chains, around = tying.contexts(words)
+    roots = positions.merged(chains.state, tying.states)
+    variance = np.maximum(roots.scatter.sum(axis=0) / max(roots.count.sum(), 1), 1e-4)
+    questions = find_questions(roots, tying, variance)
+    answers = questions[:, around].transpose(1, 2, 0).reshape(len(around), -1)  # (positions, asks)
+    table, variance = positions.table.astype(np.float32), variance.astype(np.float32)
+    nodes = tying.nodes.tolist()
+    heap: list[tuple[float, int, int, np.ndarray]] = []
+
+    def consider(node: int, members: np.ndarray) -> None:
+        rows, total = table[members], table[members].sum(axis=0)
+        if total[0] < 2 * LEAST_FRAMES:
+            return
+        said = answers[members].astype(np.float32)
+        count = rows[:, 0] @ said
+        allowed = (count >= LEAST_FRAMES) & (total[0] - count >= LEAST_FRAMES)
+        asks = np.flatnonzero(allowed if rng is None else allowed & (rng.random(len(count)) < ASKED))
+        if len(asks):
+            yes = said[:, asks].T @ rows
+            gain = _loglik(yes, variance) + _loglik(total - yes, variance) - _loglik(total, variance)
+            heapq.heappush(heap, (-gain.max(), node, asks[gain.argmax()], members))
+
+    for root in range(GENERIC + 1, len(nodes)):
+        consider(root, np.flatnonzero(chains.state == root))
+    for _ in range(leaves - len(nodes)):
+        if not heap:
+            break
+        _, node, ask, members = heapq.heappop(heap)
+        nodes[node] = [*divmod(ask, len(questions)), len(nodes), len(nodes) + 1]
+        for side in (False, True):
+            nodes.append([-1, 0, 0, 0])
+            consider(len(nodes) - 1, members[answers[members, ask] == side])
+    grown = np.array(nodes)
+    leaf = grown[:, 0] < 0
+    grown[leaf, 1] = np.arange(leaf.sum())
+    return replace(tying, questions=questions, nodes=grown)
