@@ -70,7 +70,7 @@ def test_pooled_pushes_toward_equal_counts():
     loglik = random_scores(0, 25, 9, impossible=0)
     counts = np.bincount(loglik.argmax(axis=1), minlength=9)
     assert 0 in counts
-    expected = (counts - counts[:, None]) / np.maximum(counts + counts[:, None], 1)
+    expected = (counts - counts[:, None]) / (counts + counts[:, None] + 5)
     np.testing.assert_allclose(full_alpha("pooled", loglik), taylor_scale(loglik) * expected, atol=1e-5)
 
 
@@ -154,12 +154,12 @@ def test_the_first_of_two_homophones_wins_and_they_share_the_confidence(bias):
     np.testing.assert_allclose(decision.posteriors()[:, 2], decision.posteriors()[:, 6], rtol=1e-4)
 
 
-@pytest.mark.parametrize("bias", [bias for bias in BIASES if bias != "pooled"])
+@pytest.mark.parametrize("bias", BIASES)
 def test_one_utterance_is_left_alone(bias):
     for row in random_scores(4, 20, 30):
         decision, first_pass = correct([row], bias=bias), correct([row], bias="none")
         assert decision.labels[0] == row.argmax() and not decision.cycle[0]
-        assert decision.confidence == pytest.approx(first_pass.confidence, rel=1e-4)
+        assert bias == "pooled" or decision.confidence == pytest.approx(first_pass.confidence, rel=1e-4)
 
 
 @pytest.mark.parametrize("bias", BIASES)

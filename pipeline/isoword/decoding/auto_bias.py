@@ -13,51 +13,53 @@ from isoword.decoding.peers import Peers, others_mean
 SHORTLIST = 8  # words
 PASSES = 4  # of soft labels
 SPREAD = 15.0  # units from the best word to the median one
-GAPS_IN_SPREAD = 30.0  # at most, in case most scores are -inf or a floor
-KL = 1.0
-KL_UNKNOWN = 0.5
-MISFIT_OWN = 0.75
-MISFIT_ALL = 0.25
+SAMPLE = 1000  # utterances measure the spread
+MISSING = 100.0  # typical gaps between the two best words; a score further down is a floor, like -inf
+# The weight of each term beside kl's 1, over the speaker's own utterances or over all.
 VOTES = 5.0
 COUNT = 0.5
-LEVEL_OWN = 0.55
-LEVEL_ALL = 0.25
+MISFIT_OWN, MISFIT_ALL = 0.75, 0.35
+LEVEL_OWN, LEVEL_ALL = 0.55, 0.25
+UNKNOWN = 0.5  # unknown speakers share one group, which is trusted this far
+SURE = 4  # the power of a belief that counts it only where it is near 1
 # Imagined utterances that say nothing, which shrink each estimate where its count is small.
-SHRINK_OWN = 1.5
-SHRINK_ALL = 1.0
-SHRINK_COUNT = 3.0
-SHRINK_LEVEL = 10.0
+SHRINK_OWN, SHRINK_ALL, SHRINK_LEVEL = 1.5, 1.0, 10.0
+# The paper's bias, squared and over the variance within a word, is 0 for a true model.
+ASYMMETRY_FULL = 0.08  # from here up, the bias has its full strength
+ASYMMETRY_PRIOR, ASYMMETRY_PAIRS = 0.2, 1000.0  # it is taken as usual for speech until enough pairs say no
 
 
 def auto(batch: Batch, labels: np.ndarray) -> Contest:
+    """α_ij = kl_ij + support_i - support_j."""
+    if min(batch.scores.shape) < 2 or (measured := _profiles(batch)) is None:
+        return Contest.unbiased(batch.scores)
     from isoword.decoding.classes import Classes  # Numba is slow to import
 
-    units = _units(batch)
-    if units is None:
-        return Contest.unbiased(batch.scores)
+    profiles, units = measured
     size = min(SHORTLIST, batch.scores.shape[1])
-    words = np.sort(np.argpartition(batch.scores, -size, axis=1)[:, -size:], axis=1)
-    scores = np.maximum(units * np.take_along_axis(batch.scores, words, axis=1), -1e6)
-    profiles = np.maximum(units * batch.loglik, -2 * SPREAD)
-    profiles -= profiles.mean(axis=1, keepdims=True)
+    words = np.argpartition(batch.scores, -size, axis=1)[:, -size:].copy()
+    scores = units * np.maximum(np.take_along_axis(batch.scores, words, axis=1), -1e6 / units)
+    beliefs = _softmax(np.where(words == labels[:, None], scores.max(axis=1, keepdims=True), scores))
+    shortlisted = np.take_along_axis(profiles, words, axis=1)
 
     everyone = np.zeros_like(batch.speakers)
     own, shared = Classes(profiles, words, batch.speakers), Classes(profiles, words, everyone)
     peers = Peers.find(profiles, batch.speakers)
-    level = LEVEL_OWN * others_mean(profiles, words, batch.speakers, shrink=SHRINK_LEVEL)
+    trust = np.where(batch.known, 1, UNKNOWN).astype(np.float32)[:, None]
+    level = trust * LEVEL_OWN * others_mean(profiles, words, batch.speakers, shrink=SHRINK_LEVEL)
     level -= LEVEL_ALL * others_mean(profiles, words, everyone, shrink=SHRINK_LEVEL)
 
-    beliefs = _softmax(np.where(words == labels[:, None], scores.max(axis=1, keepdims=True), scores))
+    strength = _strength(shortlisted, beliefs, *own.of_others(beliefs))
     for _ in range(PASSES):
         (n, means), (n_all, means_all) = own.of_others(beliefs), shared.of_others(beliefs)
-        support = (
+        kl = strength * trust[:, :, None] * _kl(n, means)
+        support = strength * (
             VOTES * peers.votes(words, beliefs)
-            + COUNT * np.log(n_all + SHRINK_COUNT)
-            - MISFIT_OWN * n / (n + SHRINK_OWN) * _misfit(own.profiles, means)
-            - MISFIT_ALL * n_all / (n_all + SHRINK_ALL) * _misfit(own.profiles, means_all)
+            + COUNT * np.log1p(_others_count(words, beliefs**SURE))
+            - trust * MISFIT_OWN * n / (n + SHRINK_OWN) * _misfit(shortlisted, means)
+            - MISFIT_ALL * n_all / (n_all + SHRINK_ALL) * _misfit(shortlisted, means_all)
             - level
         )
-        kl = _kl(n, means) * np.where(batch.known, np.float32(KL), np.float32(KL_UNKNOWN))[:, None, None]
         beliefs = _softmax(scores + support + np.einsum("uij,uj->ui", kl, beliefs))
     alpha = kl + (support[:, :, None] - support[:, None, :])
     return Contest.of(batch.scores, words, alpha / units[:, :, None])
@@ -68,29 +70,65 @@ def _kl(n: np.ndarray, means: np.ndarray) -> np.ndarray:
 
     A word that was never said is chosen only by a few near misses. Unshrunk, it would claim many more.
     """
-    ratios = means - np.einsum("uii->ui", means)[:, :, None]
+    ratios = _ratios(means)
     fewer, more = np.minimum(n[:, :, None], n[:, None, :]), np.maximum(n[:, :, None], n[:, None, :])
-    trust = fewer / (fewer + SHRINK_OWN) * np.sqrt((fewer + 1) / (more + 1))
-    return trust * (ratios - ratios.transpose(0, 2, 1)) / 2
+    shrink = fewer / (fewer + SHRINK_OWN) * np.sqrt((fewer + 1) / (more + 1))
+    return shrink * (ratios - ratios.transpose(0, 2, 1)) / 2
 
 
-def _misfit(profiles: np.ndarray, means: np.ndarray) -> np.ndarray:
+def _ratios(means: np.ndarray) -> np.ndarray:
+    """(utterances, i, j) the mean of L_ji over c_i."""
+    return means - np.einsum("uii->ui", means)[:, :, None]
+
+
+def _strength(shortlisted: np.ndarray, beliefs: np.ndarray, n: np.ndarray, means: np.ndarray) -> float:
+    """From 0 to 1: how clearly the models are biased at all. Any change harms a classifier that is right."""
+    rows, best = np.arange(len(n)), beliefs.argmax(axis=1)
+    ratios, fewer = _ratios(means), np.minimum(n[rows, best, None], n)
+    weights = beliefs[rows, best, None] * fewer / (fewer + SHRINK_OWN)
+    weights[rows, best] = 0
+    bias = (ratios[rows, best] - ratios[rows, :, best]) / 2
+    inverse = 1 / np.maximum(n, 1)
+    residuals = shortlisted - shortlisted[rows, best, None] - ratios[rows, best]
+    variance = residuals**2 / (1 + inverse[rows, best, None])
+    by_chance = variance * (inverse[rows, best, None] + inverse) / 4
+    seen = np.sum(weights * (bias**2 - by_chance)) / (np.sum(weights * variance) + 1e-6)
+    doubt = np.exp(-((weights.sum() / ASYMMETRY_PAIRS) ** 2))
+    return float(np.clip((doubt * ASYMMETRY_PRIOR + (1 - doubt) * seen) / ASYMMETRY_FULL, 0, 1))
+
+
+def _misfit(shortlisted: np.ndarray, means: np.ndarray) -> np.ndarray:
     """(utterances, shortlist) how far the utterance's scores are from those of each word's utterances."""
-    return (profiles[:, None, :] - means).std(axis=2)
+    errors = shortlisted[:, None, :] - means
+    size = errors.shape[2]
+    errors -= np.einsum("uij->ui", errors)[:, :, None] / size
+    return np.sqrt(np.einsum("uij,uij->ui", errors, errors) / size)
 
 
-def _units(batch: Batch) -> np.ndarray | None:
-    """(utterances, 1) what turns scores into units of their spread. None if there is nothing to compare."""
-    utterances, words = batch.loglik.shape
-    if utterances < 2 or words < 2:
+def _others_count(words: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    """(utterances, shortlist) each word's total weight in all the other utterances."""
+    return np.bincount(words.ravel(), weights.ravel()).astype(np.float32)[words] - weights
+
+
+def _profiles(batch: Batch) -> tuple[np.ndarray, np.ndarray] | None:
+    """Each row's scores in units of the spread, about their mean; and (utterances, 1) the units in a nat.
+
+    None if most rows have no runner-up to measure by.
+    """
+    sample = slice(None, None, -(-len(batch.loglik) // SAMPLE))
+    with np.errstate(over="ignore"):
+        profiles = batch.scale * batch.loglik
+    ranked = np.sort(profiles[sample], axis=1)
+    gap = np.median(ranked[:, -1].astype(float) - ranked[:, -2])
+    if not 0 < gap < 1e20:
         return None
-    sample = slice(None, None, -(-utterances // 1000))
-    ranked = np.sort(batch.loglik[sample], axis=1)
-    gap, spread = np.median(
-        batch.scale[sample] * (ranked[:, -1:] - ranked[:, [-2, (words - 1) // 2]]), axis=0
-    )
-    spread = min(float(spread), GAPS_IN_SPREAD * float(gap))
-    return batch.scale * (SPREAD / spread) if 1e-20 < spread < 1e20 else None
+    present = profiles > -MISSING * gap
+    np.maximum(profiles, profiles.min(axis=1, keepdims=True, where=present, initial=0), out=profiles)
+    spread = max(-np.median(np.sort(profiles[sample], axis=1)[:, (ranked.shape[1] - 1) // 2]), gap)
+    profiles *= SPREAD / spread
+    np.maximum(profiles, -2 * SPREAD, out=profiles)
+    profiles -= profiles.mean(axis=1, keepdims=True)
+    return profiles, batch.scale * float(SPREAD / spread)
 
 
 def _softmax(scores: np.ndarray) -> np.ndarray:

@@ -15,6 +15,7 @@ PRINTED: dict[str, Squash] = {
     "atan": lambda z: 2 / np.pi * np.arctan(z),  # equation 10
     "kl": np.positive,  # equation 5
 }
+POOLED_SHRINK = 5  # imagined ties; without them, one utterance would give a pair the whole Taylor scale
 
 
 def sigmoid(beta: float) -> Squash:
@@ -39,9 +40,10 @@ def printed(f: Squash) -> Callable[[Batch, np.ndarray], Contest]:
 def pooled(batch: Batch, labels: np.ndarray) -> Contest:
     """α_ij = mean of sgn L_ji / mean of sgn' L_ji, both over c_i and c_j together."""
     chosen, sums, counts = _sums(np.sign, batch.loglik, labels)
-    scale = taylor_scale(batch.loglik)
-    alpha = scale * (sums - sums.T) / np.maximum(counts + counts.T, 1)
-    return Contest.of(batch.scores, chosen[None], alpha[None], others=-scale)  # with c_j empty, sgn is -1
+    scale, sizes = taylor_scale(batch.loglik), counts.diagonal()
+    alpha = scale * (sums - sums.T) / (counts + counts.T + POOLED_SHRINK)
+    against_unchosen = -scale * sizes / (sizes + POOLED_SHRINK)  # c_j is empty, and sgn L_ji is -1 on c_i
+    return Contest.of(batch.scores, chosen[None], alpha[None], others=against_unchosen)
 
 
 def taylor_scale(loglik: np.ndarray) -> float:

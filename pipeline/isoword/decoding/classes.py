@@ -13,8 +13,7 @@ class Classes:
         keys = (groups[:, None] * profiles.shape[1] + words).ravel()
         self._entries = np.argsort(keys, kind="stable")
         self._bounds = np.flatnonzero(np.diff(keys[self._entries], prepend=-1, append=-1))
-        self._all, self._words = profiles, words
-        self.profiles = np.take_along_axis(profiles, words, axis=1)
+        self._profiles, self._words = profiles, words
 
     def of_others(self, beliefs: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Describe, for each utterance u and each word i of its shortlist, the rest of its group's c_i.
@@ -22,7 +21,7 @@ class Classes:
         Gives their count n[u, i], and their mean score means[u, i, j] for each word j of u's shortlist.
         """
         weights = np.where(beliefs < LEAST_BELIEF, 0, beliefs)
-        return _of_others(self._all, self._words, weights, self._entries, self._bounds)
+        return _of_others(self._profiles, self._words, weights, self._entries, self._bounds)
 
 
 @kernel

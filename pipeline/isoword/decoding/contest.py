@@ -21,7 +21,9 @@ class Contest:
     slots: np.ndarray  # (1 or utterances, words) SLOT
 
     @classmethod
-    def of(cls, scores: np.ndarray, words: np.ndarray, alpha: np.ndarray, *, others: float = 0) -> "Contest":
+    def of(
+        cls, scores: np.ndarray, words: np.ndarray, alpha: np.ndarray, *, others: np.ndarray | float = 0
+    ) -> "Contest":
         """Bias `words` (tables, n) by `alpha` (tables, n, n), and each by `others` against the rest."""
         tables, n = words.shape
         slots = np.full((tables, scores.shape[1]), n, dtype=SLOT)

@@ -8,7 +8,7 @@ import numpy as np
 from isoword.decoding.contest import blocks
 
 CANDIDATES = 1024  # of one speaker's utterances are searched, which keeps the time linear
-REACH = 0.4
+REACH = 0.4  # x the root of their count: the ranks over which a neighbour's weight falls by e
 SHRINK = 2.0  # imagined neighbours that don't vote
 
 

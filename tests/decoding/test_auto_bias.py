@@ -1,0 +1,87 @@
+import numpy as np
+import pytest
+
+from isoword.decoding import peers
+from isoword.decoding.classes import Classes
+from isoword.decoding.correction import correct
+
+
+def simulate(seed, weights, *, rows=600, speakers=4, accent=0.55, noise=0.45):
+    """A Gaussian classifier on speakers who each say every word in a way of their own."""
+    rng = np.random.default_rng(seed)
+    centres = rng.normal(size=(len(weights), 6))
+    truth, who = rng.choice(len(weights), rows, p=weights / weights.sum()), rng.integers(speakers, size=rows)
+    points = centres[truth] + rng.normal(0, accent, (speakers, *centres.shape))[who, truth]
+    points += rng.normal(0, noise, points.shape)
+    return -20 * ((points[:, None] - centres) ** 2).sum(axis=2), truth, who
+
+
+def errors(bias, weights, seeds=8, **options):
+    cases = (simulate(seed, weights, **options) for seed in range(seeds))
+    return np.mean([correct(g, speakers=who, bias=bias).labels != truth for g, truth, who in cases])
+
+
+def test_it_removes_consistent_errors():
+    assert errors("auto", np.ones(10)) < 0.8 * errors("none", np.ones(10))
+
+
+@pytest.mark.parametrize("weights", [1 / np.arange(1, 11), np.arange(10.0) % 2, np.eye(10)[0]])
+def test_it_does_not_need_equal_frequencies(weights):
+    assert errors("auto", weights) < errors("none", weights) < errors("balanced", weights)
+
+
+def test_it_is_harmless_where_the_model_is_right():
+    options = {"accent": 0, "noise": 0.7}
+    assert errors("auto", np.ones(10), **options) < errors("none", np.ones(10), **options) + 0.01
+
+
+def test_it_is_harmless_on_twenty_utterances():
+    options = {"rows": 20, "seeds": 100}
+    assert errors("auto", np.ones(10), **options) < errors("none", np.ones(10), **options) + 0.003
+
+
+def test_answers_do_not_depend_on_the_units_of_the_scores():
+    loglik, _, who = simulate(0, np.ones(10))
+    labels = correct(loglik, speakers=who).labels
+    assert np.array_equal(correct(loglik / 64, speakers=who).labels, labels)
+    assert np.array_equal(correct(loglik, speakers=who, scale=1 / 32).labels, labels)
+
+
+@pytest.mark.parametrize("floor", [-1e9, np.finfo(np.float32).min])
+def test_a_floor_under_most_scores_acts_like_minus_infinity(floor):
+    loglik, truth, who = simulate(0, np.ones(30))
+    kept = loglik >= np.sort(loglik, axis=1)[:, -5, None]
+    labels = correct(np.where(kept, loglik, -np.inf), speakers=who).labels
+    assert np.array_equal(correct(np.where(kept, loglik, floor), speakers=who).labels, labels)
+    assert (labels != truth).sum() < (loglik.argmax(axis=1) != truth).sum()
+
+
+def test_class_means_leave_the_utterance_out():
+    rng = np.random.default_rng(0)
+    profiles, groups = rng.normal(size=(30, 7)).astype(np.float32), rng.integers(5, size=30)
+    words = np.array([rng.permutation(7)[:3] for _ in groups])
+    beliefs = rng.uniform(0.1, 1, (30, 3)).astype(np.float32)
+    full = np.zeros((30, 7))
+    np.put_along_axis(full, words, beliefs, axis=1)
+    counts, means = Classes(profiles, words, groups).of_others(beliefs)
+    for u, i in np.ndindex(words.shape):
+        weights = full[:, words[u, i]] * (groups == groups[u]) * (np.arange(30) != u)
+        assert counts[u, i] == pytest.approx(weights.sum(), abs=1e-5)
+        np.testing.assert_allclose(counts[u, i] * means[u, i], weights @ profiles[:, words[u]], atol=1e-4)
+
+
+def test_neighbours_are_the_speakers_most_similar_other_utterances():
+    rng = np.random.default_rng(0)
+    profiles, speakers = rng.normal(size=(90, 5)).astype(np.float32), np.r_[0, 1, 1, [2] * 87]
+    found = peers.Peers.find(profiles, speakers)
+    directions = profiles / np.linalg.norm(profiles, axis=1, keepdims=True)
+    assert not found.weights[0].any()
+    for u in range(1, 90):
+        ranked = [v for v in np.argsort(-directions @ directions[u]) if v != u and speakers[v] == speakers[u]]
+        listed = found.neighbours[u, found.weights[u] > 0].tolist()
+        assert listed and listed == ranked[: len(listed)]
+
+
+def test_a_speaker_with_too_many_utterances_to_search_still_gains():
+    options = {"rows": 3 * peers.CANDIDATES, "speakers": 1, "seeds": 4}
+    assert errors("auto", np.ones(10), **options) < 0.8 * errors("none", np.ones(10), **options)
