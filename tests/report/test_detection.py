@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from sklearn.metrics import roc_auc_score
 
-from isoword.report.detection import area_under_roc, calibration_curve, flagging, rejection_curve
+from isoword.report.detection import area_under_roc, calibration_bins, flagging, rejection_curve
 
 WRONG = np.array([True, False, True, False, False])
 CONFIDENCE = np.array([0.2, 0.6, 0.6, 0.9, 1.0])
@@ -29,6 +29,6 @@ def test_equal_confidences_are_rejected_together():
 def test_a_calibrated_confidence_lies_on_the_diagonal():
     rng = np.random.default_rng(0)
     confidence = rng.random(100_000)
-    mean, right = calibration_curve(rng.random(100_000) > confidence, confidence)
-    assert len(mean) == 7
-    assert right == pytest.approx(mean, abs=0.01)
+    bins = calibration_bins(rng.random(100_000) > confidence, confidence)
+    assert sum(rate.utterances for _, rate in bins) == 100_000
+    assert [1 - rate.percent / 100 for _, rate in bins] == pytest.approx([mean for mean, _ in bins], abs=0.01)

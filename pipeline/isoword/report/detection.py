@@ -4,6 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from isoword.report.statistics import Rate, error_rate
+
 CALIBRATION_EDGES = (0.2, 0.4, 0.6, 0.8, 0.9, 0.99)
 MIN_BIN_UTTERANCES = 5
 
@@ -42,9 +44,12 @@ def rejection_curve(wrong: np.ndarray, confidence: np.ndarray) -> tuple[np.ndarr
     return 100 * (1 - kept / len(wrong)), 100 * errors / kept
 
 
-def calibration_curve(wrong: np.ndarray, confidence: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The mean confidence and the share of right answers, in each bin that holds enough utterances."""
+def calibration_bins(wrong: np.ndarray, confidence: np.ndarray) -> list[tuple[float, Rate]]:
+    """The mean confidence and the error rate, in each bin that holds enough utterances."""
     bins = np.digitize(confidence, CALIBRATION_EDGES)
-    counts = np.bincount(bins)
-    full = counts >= MIN_BIN_UTTERANCES
-    return np.bincount(bins, confidence)[full] / counts[full], np.bincount(bins, ~wrong)[full] / counts[full]
+    members = (np.flatnonzero(bins == n) for n in range(len(CALIBRATION_EDGES) + 1))
+    return [
+        (float(confidence[rows].mean()), error_rate(wrong[rows], np.arange(len(rows))))
+        for rows in members
+        if len(rows) >= MIN_BIN_UTTERANCES
+    ]

@@ -11,7 +11,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
 from isoword.model.history import Step
-from isoword.report.detection import calibration_curve, rejection_curve
+from isoword.report.detection import calibration_bins, rejection_curve
 from isoword.report.results import Results
 from isoword.report.systems import System, headlines
 
@@ -92,7 +92,7 @@ def _error_rates(results: Results) -> Figure:
         percent, low, high = np.transpose([(rate.percent, rate.low, rate.high) for rate in rates])
         axes.plot(sizes, percent, clip_on=False, **_system_style(results, system))
         if system == results.best:
-            axes.errorbar(sizes, percent, (percent - low, high - percent), fmt="none", color=BLUE, capsize=3)
+            axes.fill_between(sizes, low, high, color=BLUE, alpha=0.1, lw=0)
     axes.set(xscale="log", xlabel="Vocabulary size (words)", ylabel="Error rate (%)", ylim=(0, None))
     axes.set_xticks(sizes, [f"{size:,}" for size in sizes])
     axes.minorticks_off()
@@ -111,6 +111,7 @@ def _iterations(results: Results) -> Figure | None:
             axes.plot(100 * np.r_[first.errors, errors] / first.utterances, **_nth_style(n))
         axes.set(title=f"{size:,} words", xlabel="Iteration")
         axes.xaxis.set_major_locator(MaxNLocator(5, integer=True))
+        axes.locator_params("y", nbins=5)
     panels[0].set_ylabel("Error rate (%)")
     figure.legend(
         panels[0].lines, outcomes.iterated, loc="outside lower center", ncols=len(outcomes.iterated)
@@ -135,12 +136,12 @@ def _training(results: Results) -> Figure | None:
         percent = [
             100 * sum(s["errors"] for s in same) / sum(s["utterances"] for s in same) for same in passes
         ]
-        panels[-1].plot(range(1, len(percent) + 1), percent, label=model.upper(), **_nth_style(n))
+        panels[-1].plot(percent, label=model.upper(), **_nth_style(n))
     if counted:
         panels[-1].set(title="Training errors", ylabel="Error rate (%)", ylim=(0, None))
         panels[-1].legend(fontsize=7.5, ncols=2, columnspacing=0.8, handlelength=1.2)
     for axes in panels:
-        axes.set_xlabel("Pass")
+        axes.set_xlabel("Iteration")
         axes.xaxis.set_major_locator(MaxNLocator(5, integer=True, min_n_ticks=1))
         axes.locator_params("y", nbins=4)
     return figure
@@ -151,7 +152,7 @@ def _objective(axes: Axes, folds: Sequence[Sequence[Step]]) -> None:
     phases = list(dict.fromkeys(step["phase"] for steps in folds for step in steps))
     lines = {}
     for steps in folds:
-        for phase, run in groupby(enumerate(steps, 1), key=lambda numbered: numbered[1]["phase"]):
+        for phase, run in groupby(enumerate(steps), key=lambda numbered: numbered[1]["phase"]):
             x, y = zip(*((n, step["objective"]) for n, step in run), strict=True)
             colour = COLOURS[(phases.index(phase) + COLOURS.index(BLUE)) % len(COLOURS)]
             (lines[phase],) = axes.plot(x, y, ".-", color=colour, lw=1, ms=3)
@@ -161,16 +162,18 @@ def _objective(axes: Axes, folds: Sequence[Sequence[Step]]) -> None:
 
 def _confidence(results: Results) -> Figure:
     figure, (rejection, calibration) = _panels(2, height_in=3.2)
-    calibration.plot([0, 1], [0, 1], color="#bbbbbb", lw=1)
+    calibration.plot([0, 1], [0, 100], color="#bbbbbb", lw=1)
     for system in (results.best, results.single):
         wrong, confidence = results.wrong(system), results.confidence(system)
         style = _system_style(results, system)
         rejected, errors = rejection_curve(wrong, confidence)
         shown = np.unique(np.linspace(0, len(errors) - 1, MAX_CURVE_POINTS).astype(int))
         rejection.plot(rejected[shown], errors[shown], markevery=[], **style)
-        calibration.plot(*calibration_curve(wrong, confidence), **style)
+        for mean, rate in calibration_bins(wrong, confidence):
+            calibration.plot([mean, mean], [100 - rate.high, 100 - rate.low], color=style["color"], lw=0.8)
+            calibration.plot(mean, 100 - rate.percent, **style)
     rejection.set(xlabel="Least confident utterances rejected (%)", ylabel="Error rate of the rest (%)")
     rejection.set(title="Rejection", xlim=(0, 50), ylim=(0, None))
-    calibration.set(title="Calibration", xlabel="Mean confidence", ylabel="Share of right answers")
+    calibration.set(title="Calibration", xlabel="Mean confidence", ylabel="Right answers (%)")
     figure.legend(handles=rejection.lines, loc="outside lower center", ncols=2)
     return figure

@@ -9,7 +9,7 @@ from pathlib import Path
 import jinja2
 import yaml
 
-from isoword.corpus.manifest import Utterance
+from isoword.corpus.manifest import Corpus, Utterance
 from isoword.report import systems
 from isoword.report.breakdown import confusions, speaker_errors
 from isoword.report.clips import MAX_CLIP_S, playable_errors
@@ -62,7 +62,7 @@ def render(results: Results, plots: Mapping[str, str | None]) -> str:
         flagging=flagging,
         area_under_roc=area_under_roc,
         parts={"Training": _extent(trained), "Test": _extent(results.utterances)},
-        unheard=len(set(results.words) - {utterance.word for utterance in trained}),
+        unheard=len(_unheard(corpus)),
         plotted_folds=MAX_PLOTTED_FOLDS,
         settings=yaml.safe_dump(config, sort_keys=False, allow_unicode=True),
         versions={"Python": platform.python_version()} | {name: version(name) for name in PACKAGES},
@@ -93,6 +93,13 @@ def _extent(utterances: Sequence[Utterance]) -> dict[str, float]:
         "speakers": len({utterance.speaker for utterance in utterances} - {""}),
         "minutes": sum(utterance.duration_s for utterance in utterances) / 60,
     }
+
+
+def _unheard(corpus: Corpus) -> set[str]:
+    """The words that some fold tests without having trained on them."""
+    words = [utterance.word for utterance in corpus.utterances]
+    missing = ({words[i] for i in fold.test} - {words[i] for i in fold.train} for fold in corpus.test_folds)
+    return set().union(*missing)
 
 
 def _svg_url(svg: str) -> str:

@@ -6,7 +6,8 @@ from isoword.report.systems import headlines
 
 def summary(results: Results) -> str:
     rows = [["Vocabulary", *map(str, results.sizes), f"95% interval at {results.sizes[-1]}"]]
-    for system in headlines(results.config):
+    shown = {*results.outcomes, *headlines(results.config)}
+    for system in (system for system in results.systems if system in shown):
         rates = [results.rate(system, size) for size in results.sizes]
         name = f"{system} (recommended)" if system == results.best else str(system)
         rows.append([name, *(f"{r.percent:.2f}" for r in rates), f"{rates[-1].low:.2f}-{rates[-1].high:.2f}"])

@@ -46,6 +46,6 @@ def steps(config: Config) -> list[System]:
 
 
 def headlines(config: Config) -> list[System]:
-    """The systems of the opening plot and of the terminal's table."""
+    """The systems of the opening plot."""
     first, last = baseline(config), best(config)
     return list(dict.fromkeys([first, first.corrected(last.correction), *steps(config), single(config)]))
