@@ -13,8 +13,8 @@ from typing import Any
 
 import numpy as np
 from llvmlite import binding, ir
-from numba import njit, types
-from numba.extending import intrinsic, models, overload, register_model
+from numba import extending, njit, types
+from numba.extending import models, overload, register_model
 
 LANES = 16 if binding.get_host_cpu_features().get("avx512f") else 8
 NEVER = np.float32(-1e30)  # log 0. It is finite, so that NEVER - NEVER is no NaN.
@@ -33,7 +33,8 @@ def kernel(function: Callable) -> Any:
     return njit(cache=True, nogil=True, error_model="numpy")(function)
 
 
-inline = njit(forceinline=True, error_model="numpy")
+inline: Any = njit(forceinline=True, error_model="numpy")
+intrinsic: Any = extending.intrinsic  # whose first parameter is Numba's, not the caller's
 
 
 class _VectorType(types.Type):

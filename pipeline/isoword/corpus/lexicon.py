@@ -3,7 +3,7 @@
 import itertools
 import re
 import unicodedata
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from pathlib import Path
 
 from isoword.corpus.manifest import Lexicon
@@ -55,6 +55,16 @@ def read_lexicon(path: Path | str, *, phrases: Collection[str] = ()) -> Lexicon:
         ways = lexicon.setdefault(tidy(VARIANT.sub("", word)), [])
         if (way := tuple(plain[phone] for phone in phones)) not in ways:
             ways.append(way)
+    return lexicon
+
+
+def as_lexicon(given: Mapping[str, Sequence[str | Sequence[str]]]) -> Lexicon:
+    """A lexicon from Python. A pronunciation is a list of phones, or one string of them with spaces."""
+    lexicon = {}
+    for word, ways in given.items():
+        lexicon[word] = [tuple(way.split() if isinstance(way, str) else way) for way in ways]
+        if isinstance(ways, str) or not (ways and all(lexicon[word])):
+            raise IsowordError(f'{word!r} needs a list of pronunciations, such as ["W AH N"]')
     return lexicon
 
 

@@ -15,6 +15,11 @@ Lexicon = dict[str, list[tuple[str, ...]]]
 """Each word's pronunciations."""
 
 
+def kaldi_id(name: str) -> str:
+    """Kaldi's ids hold no spaces."""
+    return "_".join(name.split())
+
+
 class Utterance(NamedTuple):
     id: str
     word: str

@@ -12,7 +12,7 @@ from isoword.model.model import Model
 from isoword.model.posteriors import Labels
 from isoword.model.tying import Pronunciations
 
-SCALE = 0.07
+SCALE = 0.035
 ADAPTATION_PASSES = 2
 LEAST_POSTERIOR = 0.05  # of a word that adaptation learns from
 SCORES_AT_ONCE = 2**24
@@ -29,10 +29,6 @@ class Decoder:
         if member not in self._chains:
             self._chains[member] = self.model.members[member].tying.chains(self._words)
         return self._chains[member]
-
-    def scale(self, speech: Speech) -> np.ndarray:
-        """(utterances,) what makes softmax(scale * scores) a calibrated posterior."""
-        return np.full(len(speech), SCALE, np.float32)
 
     def score(self, speech: Speech, *, adapted: bool) -> np.ndarray:
         """(utterances, words) from MFCCs before normalisation."""
@@ -64,10 +60,10 @@ class Decoder:
         return sum(each, np.zeros((), np.float32)) / np.float32(len(features))
 
     def _labels(self, scores: np.ndarray, speech: Speech) -> Labels:
-        """The likely words of each utterance, after correcting its speaker's scores, weighted by posterior."""
-        parts, scale = [], self.scale(speech)
+        """Each utterance's likely words, weighted by their posteriors after correcting its speaker."""
+        parts = []
         for own in group(speech.speakers):
-            decision = correct(scores[own], speakers=["one"] * len(own), bias="auto", scale=scale[own])
+            decision = correct(scores[own], speakers=["one"] * len(own), bias="auto", scale=SCALE)
             posterior = decision.posteriors()
             row, word = np.nonzero(posterior > LEAST_POSTERIOR)
             parts.append((own[row], word, posterior[row, word]))

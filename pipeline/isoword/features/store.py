@@ -18,7 +18,8 @@ def shard_of(utterances: int, shard: int, shards: int) -> range:
 
 def write_shard(frames: Path, index: Path, utterances: Iterable[np.ndarray], mfcc: Mfcc | None) -> None:
     """Stream the utterances to disk, one after another."""
-    lengths, spans, dimensions = [], [], 1
+    lengths: list[int] = []
+    spans, dimensions = [], 1
     with replacing(frames) as partial, partial.open("wb") as file:
 
         def write_header() -> None:  # NumPy pads it, so that its size doesn't depend on the first axis

@@ -8,6 +8,7 @@ import numpy as np
 
 from isoword.corpus.lexicon import pronounce, spell
 from isoword.corpus.manifest import Lexicon
+from isoword.corpus.text import word_key
 from isoword.features.mfcc import Mfcc
 from isoword.features.normalise import Normaliser
 from isoword.model.history import Step
@@ -47,9 +48,7 @@ class Model:
     def pronunciations(self, words: Sequence[str]) -> Pronunciations:
         """The phones of each word. A word that this model can't build has none."""
         if self.lexicon is None:
-            known = set(self.members[0].tying.phones)
-            return [[(word,)] if word in known else [] for word in words]
-        if self.spelled:
-            return [[spell(word)] for word in words]
+            whole = {word_key(word): [(word,)] for word in self.members[0].tying.phones}
+            return [whole.get(word_key(word), []) for word in words]
         found = pronounce(words, self.lexicon)
-        return [found.get(word, []) for word in words]
+        return [found.get(word) or ([spell(word)] if self.spelled else []) for word in words]

@@ -5,7 +5,7 @@ import logging
 import numpy as np
 
 from isoword.corpus.manifest import Corpus
-from isoword.decoding.decoder import Decoder
+from isoword.decoding.decoder import SCALE, Decoder
 from isoword.decoding.scores import Scores
 from isoword.features.speech import number_speakers
 from isoword.layout import Layout
@@ -27,7 +27,7 @@ def run(
         number_speakers([corpus.utterances[u].speaker for u in test]) % config["shards"] == shard
     ].tolist()
     log.info("%d utterances against %d words", len(rows), len(words))
-    loglik, scale = np.zeros((0, len(words)), np.float32), np.zeros(0, np.float32)
+    loglik, scale = np.zeros((0, len(words)), np.float32), np.full(len(rows), SCALE, np.float32)
     if rows:
         speech = speech_of(corpus, open_store(layout, config), rows)
         decoder = Decoder(model, model.pronunciations(words))
@@ -35,7 +35,6 @@ def run(
             loglik = decoder.score(
                 speech.alone() if adaptation == "single" else speech, adapted=adaptation == "fmllr"
             )
-        scale = decoder.scale(speech)
     ids = np.array([corpus.utterances[u].id for u in rows], str)
     speakers = np.array([corpus.utterances[u].speaker for u in rows], str)
     Scores(loglik, ids, np.array(words), speakers, scale).save(layout.scores(fold, system, adaptation, shard))

@@ -27,7 +27,7 @@ def train_base(
     data = examples.labelled(lexicon).seen_as(project(normaliser(examples.speech), matrix))
     trainer = Trainer(settings, np.random.default_rng(seed), whole_words=lexicon is None)
     fit = trainer.train(data)
-    unused = [examples.ids[u] for u in np.flatnonzero(np.isinf(fit.statistics().loglik))]
+    unused = [examples.ids[u] for u in np.flatnonzero(np.isinf(fit.statistics().loglik)).tolist()]
     if len(unused) == len(examples.ids):
         raise IsowordError("every training utterance is too short for its word's states; lower model.states")
     members = [Member(matrix, fit.tying, fit.pool)]

@@ -1,0 +1,155 @@
+"""Using a trained model."""
+
+import os
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from isoword.api.inputs import Audio, Speakers, speaker_names, speech_of, trimmed
+from isoword.corpus.findings import some
+from isoword.corpus.lexicon import as_lexicon
+from isoword.corpus.limits import MAX_VOCABULARY
+from isoword.decoding.correction import Decision, correct
+from isoword.decoding.decoder import SCALE, Decoder
+from isoword.errors import IsowordError
+from isoword.features.projection import project
+from isoword.features.speech import Speech
+from isoword.model.model import Model
+from isoword.model.storage import load_model, save_model
+from isoword.parallel import using_threads
+
+if TYPE_CHECKING:
+    from hmmlearn.hmm import GMMHMM
+
+
+@dataclass(frozen=True)
+class Recognition:
+    word: str | None  # None when rejected, or when the utterance is too short for every word
+    confidence: float  # the probability that the best word is right, if the word is in the vocabulary
+    nbest: list[tuple[str, float]]  # the likeliest words with their probabilities, also when rejected
+
+
+class Recognizer:
+    """A model and the words that it chooses among. Get one from `load` or `train`."""
+
+    def __init__(self, model: Model, *, threads: int = 1) -> None:
+        self._model, self.threads = model, threads
+        self._decoder = Decoder(model, model.pronunciations(model.vocabulary))
+
+    @property
+    def vocabulary(self) -> list[str]:
+        return list(self._model.vocabulary)
+
+    @property
+    def sample_rate(self) -> int | None:
+        """None for a model trained on Kaldi's features, which takes (frames, dimensions) arrays for audio."""
+        return self._model.mfcc.sample_rate if self._model.mfcc else None
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        save_model(self._model, Path(path))
+
+    def with_words(
+        self, words: Iterable[str], *, lexicon: Mapping[str, Sequence[Sequence[str]]] | None = None
+    ) -> "Recognizer":
+        """The same model with another vocabulary. `lexicon` adds or replaces words' pronunciations."""
+        model = replace(self._model, vocabulary=list(words))
+        if isinstance(words, str) or not 0 < len(model.vocabulary) <= MAX_VOCABULARY:
+            raise IsowordError(f"a vocabulary is a list of 1 to {MAX_VOCABULARY:,} words")
+        if lexicon:
+            if model.lexicon is None:
+                raise IsowordError("this model is of whole words, so it has no phones for a lexicon to use")
+            model = replace(model, lexicon=model.lexicon | as_lexicon(lexicon))
+        ways = dict(zip(model.vocabulary, model.pronunciations(model.vocabulary), strict=True))
+        if missing := [repr(word) for word in ways if not ways[word]]:
+            cause = "its lexicon lacks" if model.lexicon else "it is of whole words, and was not trained on"
+            raise IsowordError(f"this model can't build every word: {cause} {some(missing, separator=', ')}")
+        heard = set(model.members[0].tying.phones)
+        if foreign := [
+            repr(w) for w in ways if lexicon and w in lexicon and any(heard.isdisjoint(p) for p in ways[w])
+        ]:
+            raise IsowordError(
+                f"the model has none of the phones of {some(foreign, separator=', ')}; "
+                f"its own are {' '.join(sorted(heard))}"
+            )
+        return Recognizer(model, threads=self.threads)
+
+    def score(self, audio: Sequence[Audio], *, speakers: Speakers = None) -> np.ndarray:
+        """(utterances, words) full forward log-likelihoods, adapted to each speaker who is named."""
+        names = speaker_names(speakers, audio)
+        if not names:
+            return np.zeros((0, len(self._model.vocabulary)), np.float32)
+        with using_threads(self.threads):
+            return self._decoder.score(self._speech(audio, names), adapted=self._model.adapts)
+
+    def decide(
+        self,
+        audio: Sequence[Audio],
+        *,
+        speakers: Speakers = None,
+        priors: Sequence[float] | np.ndarray | None = None,
+    ) -> Decision:
+        """Scores, then the correction. With no speakers named, no utterance affects another's answer."""
+        names = speaker_names(speakers, audio)
+        bias = self._model.correction if any(names) else "none"
+        return correct(
+            self.score(audio, speakers=names), speakers=names, bias=bias, priors=priors, scale=SCALE
+        )
+
+    def recognize(
+        self,
+        audio: Sequence[Audio],
+        *,
+        speakers: Speakers = None,
+        nbest: int = 1,
+        reject: float = 0.0,
+        priors: Sequence[float] | np.ndarray | None = None,
+    ) -> list[Recognition]:
+        """The word of each utterance. One whose confidence is below `reject` gets None."""
+        if nbest < 1 or not 0 <= reject <= 1:
+            raise IsowordError("nbest must be 1 or more, and reject a confidence from 0 to 1")
+        if not speaker_names(speakers, audio):
+            return []
+        decision, words, answers = (
+            self.decide(audio, speakers=speakers, priors=priors),
+            self._model.vocabulary,
+            [],
+        )
+        for label, posterior in zip(decision.labels, decision.posteriors(), strict=True):
+            ranked = np.argsort(-posterior, kind="stable")[: nbest if label >= 0 else 0]
+            best = [(words[w], float(posterior[w])) for w in ranked]
+            confidence = best[0][1] if best else 0.0
+            answers.append(
+                Recognition(best[0][0] if best and confidence >= reject else None, confidence, best)
+            )
+        return answers
+
+    def hmm(self, word: str, *, member: int = 0) -> "GMMHMM":
+        """One member's model of a word, as an hmmlearn model over `features`."""
+        from isoword.model.word_hmm import word_hmm
+
+        return word_hmm(self._model.members[member].pool, self.with_words([word])._decoder.chains(member), 0)
+
+    def features(self, audio: Audio, *, member: int = 0) -> np.ndarray:
+        """(frames, dimensions) what one member sees of an utterance from an unknown speaker."""
+        speech = self._model.normaliser(self._speech([audio], [""]))
+        return project(speech, self._model.members[member].matrix).frames.astype(float)
+
+    def _speech(self, audio: Sequence[Audio], speakers: Sequence[str]) -> Speech:
+        model = self._model
+        if model.mfcc:
+            return speech_of(audio, speakers, model.mfcc, model.channel)
+        frames, width = [np.asarray(item) for item in audio], len(model.normaliser.mean)
+        if not all(x.shape[1:] == (width,) and len(x) and np.isfinite(x).all() for x in frames):
+            raise IsowordError(
+                f"this model was trained on Kaldi's features, so it can't read audio; in Python, give it "
+                f"finite arrays of shape (frames, {width})"
+            )
+        return trimmed(frames, speakers)
+
+
+def load(path: str | os.PathLike[str], *, threads: int = 1) -> Recognizer:
+    """Open a model file, such as a run's OUT/model."""
+    return Recognizer(load_model(Path(path)), threads=threads)

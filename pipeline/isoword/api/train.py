@@ -1,0 +1,118 @@
+"""Training in one call, without the workflow."""
+
+import os
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+
+import numpy as np
+from threadpoolctl import threadpool_limits
+
+from isoword.api.inputs import Audio, Speakers, samples_of, speaker_names, speech_of
+from isoword.api.recognizer import Recognizer
+from isoword.config import load_config
+from isoword.corpus.band import Bands
+from isoword.corpus.entry import Entry
+from isoword.corpus.findings import Findings, some
+from isoword.corpus.lexicon import as_lexicon, read_lexicon, spell
+from isoword.corpus.limits import MAX_VOCABULARY
+from isoword.corpus.manifest import Lexicon
+from isoword.corpus.recording import Recording
+from isoword.corpus.speakers import settle_speakers
+from isoword.corpus.words import in_lexicon, unify_words
+from isoword.errors import IsowordError
+from isoword.features.mfcc import Mfcc
+from isoword.parallel import using_threads
+from isoword.settings import CorpusSettings
+from isoword.training.base import train_base
+from isoword.training.data import Examples
+from isoword.training.ensemble import train_ensemble
+from isoword.training.refine import refine_base
+
+LexiconSource = str | os.PathLike[str] | Mapping[str, Sequence[Sequence[str]]] | None
+"""A file; "letters"; each word's pronunciations; or None for whole-word models."""
+
+PROBES = 50  # utterances whose band is looked at
+
+
+def train(
+    audio: Sequence[Audio],
+    words: Sequence[str],
+    *,
+    speakers: Speakers = None,
+    lexicon: LexiconSource = None,
+    settings: Mapping[str, object] | None = None,
+    threads: int = 1,
+) -> Recognizer:
+    """Train the recommended system, as `isoword run --train` does.
+
+    settings: changes to the defaults, such as {"model.gaussians": 4}. Bare arrays of samples need
+    {"corpus.sample_rate": ...}.
+    """
+    config, names = load_config(None, settings), speaker_names(speakers, audio)
+    if len(words) != len(names):
+        raise IsowordError(f"there are {len(names)} utterances but {len(words)} words")
+    entries = [
+        Entry(str(i), str(word), name, "", f"utterance {i}")
+        for i, (word, name) in enumerate(zip(words, names, strict=True))
+    ]
+    spelled = lexicon == "letters"
+    phones = _settle(entries, None if spelled else _read(lexicon, entries))
+    if spelled:
+        phones = {entry.word: [spell(entry.word)] for entry in entries}
+
+    channel, (system, correction) = (
+        config["corpus"]["channel"],
+        (config["recommended"]["system"], config["recommended"]["correction"]),
+    )
+    with using_threads(threads), threadpool_limits(1):
+        mfcc = Mfcc.design(_sample_rate(audio, config["corpus"]), config["features"])
+        speech = speech_of(audio, [entry.speaker for entry in entries], mfcc, channel)
+        examples = Examples(speech, [entry.word for entry in entries], [entry.id for entry in entries])
+        seed = config["seed"]
+        base = train_base(examples, config["model"], mfcc=mfcc, lexicon=phones, spelled=spelled, seed=seed)
+        if system == "sat":
+            model = train_ensemble(base, examples, config["model"], seed=seed)
+        else:
+            model = refine_base(base, examples, system, config["refine"])
+    return Recognizer(replace(model, channel=channel, correction=correction), threads=threads)
+
+
+def _read(lexicon: LexiconSource, entries: list[Entry]) -> Lexicon | None:
+    if isinstance(lexicon, str | os.PathLike):
+        return read_lexicon(os.fspath(lexicon), phrases={entry.word for entry in entries})
+    return None if lexicon is None else as_lexicon(lexicon)
+
+
+def _settle(entries: list[Entry], lexicon: Lexicon | None) -> Lexicon | None:
+    """Apply the checks of a run to the words and speakers."""
+    findings = Findings()
+    unify_words(entries, lexicon, findings)
+    findings.bad += [f"{entry.place}: has no word" for entry in entries if not entry.word]
+    if lexicon is not None:
+        in_lexicon(entries, lexicon, "given", findings)
+    if findings.bad:
+        raise IsowordError(some(findings.bad))
+    if not 2 <= (count := len({entry.word for entry in entries})) <= MAX_VOCABULARY:
+        raise IsowordError(f"training needs from 2 to {MAX_VOCABULARY:,} different words, and has {count:,}")
+    settle_speakers(entries, findings)
+    return lexicon
+
+
+def _sample_rate(audio: Sequence[Audio], settings: CorpusSettings) -> int:
+    if settings["sample_rate"] != "auto":
+        return settings["sample_rate"]
+    bands = Bands()
+    for i, item in enumerate(audio):
+        if not isinstance(item, str | os.PathLike | tuple):
+            raise IsowordError(
+                'bare samples need their rate: give (samples, rate), or settings={"corpus.sample_rate": ...}'
+            )
+        rate = item[1] if isinstance(item, tuple) else Recording(os.fspath(item), channel="mix").rate
+        probe = i % (1 + len(audio) // PROBES) == 0
+        bands.add(
+            samples_of(item, rate, settings["channel"]) if probe else np.zeros(0),
+            rate,
+            source=str(i),
+            probe=probe,
+        )
+    return bands.choose_rate(settings, Findings())
