@@ -21,7 +21,7 @@ def training(*options):
 
 def test_the_demo_survives_a_cancelled_job_and_equals_a_local_run(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    out = tmp_path / "Zoë's $RESULTS"
+    out = tmp_path / "Zoë's results"
     run = start("run", "--out", out, "--set", "shards=3", "--", "--profile", "config/profiles/slurm")
     try:
         (cancelled,) = wait_for(lambda: training("--states=running"), run, every_s=0.5)
@@ -40,3 +40,10 @@ def test_the_demo_survives_a_cancelled_job_and_equals_a_local_run(tmp_path, monk
 
     isoword("run", "--out", "local")
     assert answers(out) == answers(tmp_path / "local")
+
+
+def test_a_path_that_a_shell_would_expand_is_refused(tmp_path):
+    run = isoword(
+        "run", "--out", tmp_path / "it's $HOME", "--", "--profile", "config/profiles/slurm", status=1
+    )
+    assert "Choose a plainer --out" in run.stderr

@@ -1,6 +1,7 @@
 """What the Snakefile asks about a run: which files it makes, which are out of date, what each job needs."""
 
 import os
+import re
 import shlex
 import sys
 from collections.abc import Callable, Iterable
@@ -129,6 +130,9 @@ class Plan:
         return self._workflow.executor_plugin is not None and not self._workflow.dryrun
 
     def _freeze_once(self) -> None:
+        out = self.config["out"]
+        if not self._workflow.local_exec and (repr(out)[1:-1] != out or re.search("(?=.*')(?=.*[$`])", out)):
+            raise IsowordError(f"Snakemake can't quote the path {out} for a cluster. Choose a plainer --out.")
         if self._executing:
             save_config(self.config, self.files.config)
 
