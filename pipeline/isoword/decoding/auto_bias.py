@@ -1,14 +1,14 @@
 """The `auto` bias: `kl` for each speaker, with the evidence that makes it safe at any word frequencies.
 
 Each utterance gets a bias among its own few best words, from the other utterances alone. The constants
-are in units of the scores' own spread, so they hold for any classifier. docs/correction.md has the formula.
+are in units of the scores' own spread, not in nats. docs/correction.md has the formula.
 """
 
 import numpy as np
 
 from isoword.decoding.batch import Batch
 from isoword.decoding.contest import Contest
-from isoword.decoding.peers import Peers, others_mean
+from isoword.decoding.peers import Peers, others_sum
 
 SHORTLIST = 8  # words
 PASSES = 4  # of soft labels
@@ -16,14 +16,14 @@ SPREAD = 15.0  # units from the best word to the median one
 SAMPLE = 1000  # utterances measure the spread
 MISSING = 100.0  # typical gaps between the two best words; a score further down is a floor, like -inf
 # The weight of each term beside kl's 1, over the speaker's own utterances or over all.
-VOTES = 5.0
+VOTES = 3.5
 COUNT = 0.5
-MISFIT_OWN, MISFIT_ALL = 0.75, 0.35
-LEVEL_OWN, LEVEL_ALL = 0.55, 0.25
-UNKNOWN = 0.5  # unknown speakers share one group, which is trusted this far
-SURE = 4  # the power of a belief that counts it only where it is near 1
+MISFIT_OWN, MISFIT_ALL = 1.3, 0.35
+LEVEL_OWN, LEVEL_ALL = 0.45, 0.2
+UNKNOWN = 0.3  # unknown speakers share one group, which is trusted this far
+SURE = 3  # the power of a belief that counts it only where it is near 1
 # Imagined utterances that say nothing, which shrink each estimate where its count is small.
-SHRINK_OWN, SHRINK_ALL, SHRINK_LEVEL = 1.5, 1.0, 10.0
+SHRINK_OWN, SHRINK_ALL, SHRINK_LEVEL = 2.5, 1.0, 10.0
 # The paper's bias, squared and over the variance within a word, is 0 for a true model.
 ASYMMETRY_FULL = 0.08  # from here up, the bias has its full strength
 ASYMMETRY_PRIOR, ASYMMETRY_PAIRS = 0.2, 1000.0  # it is taken as usual for speech until enough pairs say no
@@ -46,8 +46,9 @@ def auto(batch: Batch, labels: np.ndarray) -> Contest:
     own, shared = Classes(profiles, words, batch.speakers), Classes(profiles, words, everyone)
     peers = Peers.find(profiles, batch.speakers)
     trust = np.where(batch.known, 1, UNKNOWN).astype(np.float32)[:, None]
-    level = trust * LEVEL_OWN * others_mean(profiles, words, batch.speakers, shrink=SHRINK_LEVEL)
-    level -= LEVEL_ALL * others_mean(profiles, words, everyone, shrink=SHRINK_LEVEL)
+    (others, sums), (others_all, sums_all) = (
+        others_sum(profiles, words, g) for g in (batch.speakers, everyone)
+    )
 
     strength = _strength(shortlisted, beliefs, *own.of_others(beliefs))
     for _ in range(PASSES):
@@ -58,7 +59,8 @@ def auto(batch: Batch, labels: np.ndarray) -> Contest:
             + COUNT * np.log1p(_others_count(words, beliefs**SURE))
             - trust * MISFIT_OWN * n / (n + SHRINK_OWN) * _misfit(shortlisted, means)
             - MISFIT_ALL * n_all / (n_all + SHRINK_ALL) * _misfit(shortlisted, means_all)
-            - level
+            - trust * LEVEL_OWN * (sums - n * np.einsum("uii->ui", means)) / (others - n + SHRINK_LEVEL)
+            + LEVEL_ALL * sums_all / (others_all + SHRINK_LEVEL)
         )
         beliefs = _softmax(scores + support + np.einsum("uij,uj->ui", kl, beliefs))
     alpha = kl + (support[:, :, None] - support[:, None, :])

@@ -1,4 +1,4 @@
-"""What the other utterances of a speaker show, whatever their labels: which are alike, and their mean."""
+"""What the other utterances of a speaker show, whatever their labels: which are alike, and their sum."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -8,7 +8,7 @@ import numpy as np
 from isoword.decoding.contest import blocks
 
 CANDIDATES = 1024  # of one speaker's utterances are searched, which keeps the time linear
-REACH = 0.4  # x the root of their count: the ranks over which a neighbour's weight falls by e
+REACH = 0.5  # x the root of their count: the ranks over which a neighbour's weight falls by e
 SHRINK = 2.0  # imagined neighbours that don't vote
 
 
@@ -50,13 +50,12 @@ class Peers:
         return votes
 
 
-def others_mean(profiles: np.ndarray, words: np.ndarray, groups: np.ndarray, *, shrink: float) -> np.ndarray:
-    """(utterances, shortlist) each word's mean score over the rest of the group, and `shrink` zeros."""
-    means = np.zeros(words.shape, dtype=np.float32)
+def others_sum(profiles: np.ndarray, words: np.ndarray, groups: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The size of the rest of each utterance's group, and (utterances, shortlist) its total for each word."""
+    sums = np.zeros(words.shape, dtype=np.float32)
     for rows in _groups(groups):
-        others = profiles[rows].sum(axis=0)[words[rows]] - profiles[rows[:, None], words[rows]]
-        means[rows] = others / (len(rows) - 1 + shrink)
-    return means
+        sums[rows] = profiles[rows].sum(axis=0)[words[rows]] - profiles[rows[:, None], words[rows]]
+    return np.bincount(groups).astype(np.float32)[groups, None] - 1, sums
 
 
 def _rank_weights(candidates: int) -> np.ndarray:
