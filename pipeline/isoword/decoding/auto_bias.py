@@ -9,17 +9,16 @@ import numpy as np
 from isoword.decoding.batch import Batch
 from isoword.decoding.contest import Contest
 from isoword.decoding.peers import Peers, others_sum
+from isoword.decoding.profiles import measure_profiles
 
 SHORTLIST = 8  # words
 PASSES = 4  # of soft labels
-SPREAD = 15.0  # units from the best word to the median one
-SAMPLE = 1000  # utterances measure the spread
-MISSING = 100.0  # typical gaps between the two best words; a score further down is a floor, like -inf
 # The weight of each term beside kl's 1, over the speaker's own utterances or over all.
 VOTES = 3.5
-COUNT = 0.5
+COUNT = 0.6
 MISFIT_OWN, MISFIT_ALL = 1.3, 0.35
 LEVEL_OWN, LEVEL_ALL = 0.45, 0.2
+MOST_SKEW = 2.0  # of the word counts
 UNKNOWN = 0.3  # unknown speakers share one group, which is trusted this far
 SURE = 3  # the power of a belief that counts it only where it is near 1
 # Imagined utterances that say nothing, which shrink each estimate where its count is small.
@@ -31,7 +30,7 @@ ASYMMETRY_PRIOR, ASYMMETRY_PAIRS = 0.2, 1000.0  # it is taken as usual for speec
 
 def auto(batch: Batch, labels: np.ndarray) -> Contest:
     """α_ij = kl_ij + support_i - support_j."""
-    if min(batch.scores.shape) < 2 or (measured := _profiles(batch)) is None:
+    if min(batch.scores.shape) < 2 or (measured := measure_profiles(batch)) is None:
         return Contest.unbiased(batch.scores)
     from isoword.decoding.classes import Classes  # Numba is slow to import
 
@@ -54,9 +53,10 @@ def auto(batch: Batch, labels: np.ndarray) -> Contest:
     for _ in range(PASSES):
         (n, means), (n_all, means_all) = own.of_others(beliefs), shared.of_others(beliefs)
         kl = strength * trust[:, :, None] * _kl(n, means)
+        repeated = float(np.sum(beliefs * np.minimum(n, 1))) / len(n)  # the share that a speaker says again
         support = strength * (
-            VOTES * peers.votes(words, beliefs)
-            + COUNT * np.log1p(_others_count(words, beliefs**SURE))
+            VOTES * repeated**0.5 * peers.votes(words, beliefs)
+            + COUNT * _popularity(words, beliefs**SURE, profiles.shape[1])
             - trust * MISFIT_OWN * n / (n + SHRINK_OWN) * _misfit(shortlisted, means)
             - MISFIT_ALL * n_all / (n_all + SHRINK_ALL) * _misfit(shortlisted, means_all)
             - trust * LEVEL_OWN * (sums - n * np.einsum("uii->ui", means)) / (others - n + SHRINK_LEVEL)
@@ -107,30 +107,16 @@ def _misfit(shortlisted: np.ndarray, means: np.ndarray) -> np.ndarray:
     return np.sqrt(np.einsum("uij,uij->ui", errors, errors) / size)
 
 
-def _others_count(words: np.ndarray, weights: np.ndarray) -> np.ndarray:
-    """(utterances, shortlist) each word's total weight in all the other utterances."""
-    return np.bincount(words.ravel(), weights.ravel()).astype(np.float32)[words] - weights
+def _popularity(words: np.ndarray, weights: np.ndarray, vocabulary: int) -> np.ndarray:
+    """(utterances, shortlist) each word's log prior, from its count in the other utterances.
 
-
-def _profiles(batch: Batch) -> tuple[np.ndarray, np.ndarray] | None:
-    """Each row's scores in units of the spread, about their mean; and (utterances, 1) the units in a nat.
-
-    None if most rows have no runner-up to measure by.
+    This is Pólya's urn. Its skew is how much more often than by chance two utterances are the same word.
+    It is never below 0, so counts that look even give no word an advantage.
     """
-    sample = slice(None, None, -(-len(batch.loglik) // SAMPLE))
-    with np.errstate(over="ignore"):
-        profiles = batch.scale * batch.loglik
-    ranked = np.sort(profiles[sample], axis=1)
-    gap = np.median(ranked[:, -1].astype(float) - ranked[:, -2])
-    if not 0 < gap < 1e20:
-        return None
-    present = profiles > -MISSING * gap
-    np.maximum(profiles, profiles.min(axis=1, keepdims=True, where=present, initial=0), out=profiles)
-    spread = max(-np.median(np.sort(profiles[sample], axis=1)[:, (ranked.shape[1] - 1) // 2]), gap)
-    profiles *= SPREAD / spread
-    np.maximum(profiles, -2 * SPREAD, out=profiles)
-    profiles -= profiles.mean(axis=1, keepdims=True)
-    return profiles, batch.scale * float(SPREAD / spread)
+    others = np.bincount(words.ravel(), weights.ravel()).astype(np.float32)[words] - weights
+    each = weights.sum(axis=1, dtype=float)
+    skew = vocabulary * np.sum(weights * others) / (each.sum() ** 2 - each @ each) - 1
+    return np.log1p(float(np.clip(skew, 0, MOST_SKEW)) * others)
 
 
 def _softmax(scores: np.ndarray) -> np.ndarray:
