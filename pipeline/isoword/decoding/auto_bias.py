@@ -17,7 +17,8 @@ PASSES = 4  # of soft labels
 VOTES = 3.5
 COUNT = 0.6
 MISFIT_OWN, MISFIT_ALL = 1.3, 0.35
-LEVEL_OWN, LEVEL_ALL = 0.45, 0.2
+LEVEL_OWN, LEVEL_ALL = 0.25, 0.2
+FEW = 50  # utterances in all give the terms over all speakers half their weight
 MOST_SKEW = 2.0  # of the word counts
 UNKNOWN = 0.3  # unknown speakers share one group, which is trusted this far
 SURE = 3  # the power of a belief that counts it only where it is near 1
@@ -54,14 +55,18 @@ def auto(batch: Batch, labels: np.ndarray) -> Contest:
         (n, means), (n_all, means_all) = own.of_others(beliefs), shared.of_others(beliefs)
         kl = strength * trust[:, :, None] * _kl(n, means)
         repeated = float(np.sum(beliefs * np.minimum(n, 1))) / len(n)  # the share that a speaker says again
-        support = strength * (
+        level = trust * (sums - n * np.einsum("uii->ui", means)) / (others - n + SHRINK_LEVEL)
+        from_speaker = (
             VOTES * repeated**0.5 * peers.votes(words, beliefs)
-            + COUNT * _popularity(words, beliefs**SURE, profiles.shape[1])
-            - trust * MISFIT_OWN * n / (n + SHRINK_OWN) * _misfit(shortlisted, means)
-            - MISFIT_ALL * n_all / (n_all + SHRINK_ALL) * _misfit(shortlisted, means_all)
-            - trust * LEVEL_OWN * (sums - n * np.einsum("uii->ui", means)) / (others - n + SHRINK_LEVEL)
-            + LEVEL_ALL * sums_all / (others_all + SHRINK_LEVEL)
+            - MISFIT_OWN * trust * n / (n + SHRINK_OWN) * _misfit(shortlisted, means)
+            - LEVEL_OWN * level
         )
+        from_all = (
+            COUNT * _popularity(words, beliefs**SURE, profiles.shape[1])
+            - MISFIT_ALL * n_all / (n_all + SHRINK_ALL) * _misfit(shortlisted, means_all)
+            - LEVEL_ALL * (level - sums_all / (others_all + SHRINK_LEVEL))
+        )
+        support = strength * (from_speaker + from_all / (1 + (FEW / len(words)) ** 2))
         beliefs = _softmax(scores + support + np.einsum("uij,uj->ui", kl, beliefs))
     alpha = kl + (support[:, :, None] - support[:, None, :])
     return Contest.of(batch.scores, words, alpha / units[:, :, None])
