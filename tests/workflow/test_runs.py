@@ -164,6 +164,13 @@ def test_a_stage_run_by_hand_with_other_settings_is_not_kept(corpus, out):
     assert planned_jobs(*arguments(corpus, out)) == {"hypotheses"}
 
 
+def test_a_job_that_reports_success_without_running_is_caught(corpus, out):
+    command = arguments(corpus, out, "--until", "hypotheses")
+    failure = isoword(*command, "--forcerun", "hypotheses", "--", "--touch", status=1)
+    assert "hypotheses ended without running" in failure.stderr and not failure.stdout
+    assert planned_jobs(*command) == {"hypotheses"}
+
+
 def test_shards_and_cores_change_no_result(corpus, first, tmp_path):
     run = isoword(*arguments(corpus, tmp_path, "shards=3", "--cores", 1))
     assert {"features.2", "score.main.sat.fmllr.2"} <= set(finished_jobs(run.stderr))

@@ -99,7 +99,7 @@ class Plan:
 
         def share(wildcards: Any) -> int:
             if not (self._workflow.is_main_process and self._workflow.local_exec):
-                return CLUSTER_THREADS
+                return 1 if stage == "features" else CLUSTER_THREADS  # features scatter over shards
             keys = STAGES[stage].keys
             every_system = not {"hypotheses", "model"} & self._asked
             jobs = len(self.shards) if "shard" in keys else 1
@@ -117,7 +117,23 @@ class Plan:
         return lambda wildcards, attempt: attempt * resources.minutes(stage, self._corpus()[1], shards=shards)
 
     def results(self) -> str:
-        """What to print after a run that succeeded."""
+        """What to print after a run that succeeded, once each job's record shows that it really ran.
+
+        A cluster job that gives up waiting for its inputs reports success, and leaves its old result.
+        """
+        started_ns = self.files.config.stat().st_mtime_ns
+        ran = [job for job in self._workflow.dag.finished_jobs if job.output]
+        records = [self.files.record(job_name(stage_of(job.rule.name), job.wildcards_dict)) for job in ran]
+        skipped = [
+            record for record in records if not record.exists() or record.stat().st_mtime_ns < started_ns
+        ]
+        for record in skipped:
+            record.unlink(missing_ok=True)
+        if skipped:
+            raise IsowordError(
+                f"{skipped[0].name} ended without running, so later results may be out of date. "
+                "Give the same command again; on a cluster, with a longer --latency-wait."
+            )
         return results(self._space, self._asked)
 
     @property
