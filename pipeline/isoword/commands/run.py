@@ -75,10 +75,10 @@ def run(args: argparse.Namespace) -> None:
         if not equals:
             raise IsowordError(f"--set takes KEY=VALUE, such as model.gaussians=8, not {assignment!r}")
         overrides[key.strip()] = value
-    options = ["--cores", args.cores, *["--dry-run"] * args.dry_run]
+    options = ["--cores", args.cores, *args.snakemake, *["--dry-run"] * args.dry_run]
     options += ["--until", args.until] if args.until else []
     options += ["--forcerun", *args.forcerun] if args.forcerun else []
-    launch(load_config(args.recipe, overrides), [*args.snakemake, *options])
+    launch(load_config(args.recipe, overrides), options)
 
 
 def _cores(text: str) -> str:

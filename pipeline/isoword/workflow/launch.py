@@ -6,7 +6,7 @@ import logging
 import signal
 import sys
 from collections.abc import Sequence
-from contextlib import ExitStack, closing, redirect_stderr, redirect_stdout
+from contextlib import ExitStack, redirect_stderr, redirect_stdout
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +14,7 @@ from isoword import shipped
 from isoword.config import save_config
 from isoword.errors import IsowordError
 from isoword.settings import Config
+from isoword.workflow.stages import STAGES
 from isoword.workflow.terminal import Progress, results
 from isoword.workflow.workspace import claim
 
@@ -44,10 +45,12 @@ def launch(config: Config, options: Sequence[str]) -> None:
         signals.append(number)
         raise KeyboardInterrupt
 
-    signal.signal(signal.SIGINT, interrupt)
+    progress, logger = Progress(space, sys.stderr), logging.getLogger("snakemake")
     with ExitStack() as stack:
-        progress = stack.enter_context(closing(Progress(space, sys.stderr)))
-        logging.getLogger("snakemake").addHandler(progress)
+        stack.callback(signal.signal, signal.SIGINT, signal.signal(signal.SIGINT, interrupt))
+        stack.callback(progress.stop)
+        logger.addHandler(progress)
+        stack.callback(logger.removeHandler, progress)
         printed = stack.enter_context(redirect_stdout(io.StringIO()))
         if not (args.verbose or args.lint):
             stack.enter_context(redirect_stderr(io.StringIO()))  # OUT/.snakemake/log holds the same
@@ -57,9 +60,8 @@ def launch(config: Config, options: Sequence[str]) -> None:
     if not succeeded:
         raise IsowordError(progress.failure())
     if args.dryrun:
-        print(
-            "\n".join(["These jobs would run:", *progress.started]) if progress.started else "Nothing to do."
-        )
+        jobs = sorted(progress.started, key=lambda job: (list(STAGES).index(job.partition(".")[0]), job))
+        print("\n".join(["These jobs would run:", *jobs]) if jobs else "Nothing to do.")
     elif progress.executed and not progress.started:  # Snakemake skips its onsuccess then
         print("Nothing to do: all is up to date.", file=sys.stderr)
         print(results(space, args.until or args.targets))
@@ -83,12 +85,8 @@ def _parse(argv: list[str]) -> tuple[Any, argparse.Namespace]:
 
 def _with_shipped_profiles(options: Sequence[str]) -> list[str]:
     """Find config/profiles/slurm outside a checkout too."""
-    words = [
-        word
-        for option in options
-        for word in (option.split("=", 1) if option.startswith("--profile=") else [option])
-    ]
-    return [
-        str(shipped.find(Path(word))) if before == "--profile" else word
-        for before, word in zip(["", *words], words, strict=False)
-    ]
+    words: list[str] = []
+    for option in options:
+        for word in option.split("=", 1) if option.startswith("--profile=") else [option]:
+            words.append(str(shipped.find(Path(word))) if words[-1:] == ["--profile"] else word)
+    return words

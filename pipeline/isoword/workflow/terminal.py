@@ -37,7 +37,8 @@ class Progress(logging.Handler):
         self.started: list[str] = []
         self.failures: dict[str, str] = {}
         self.errors: list[str] = []
-        threading.Thread(target=self._follow, daemon=True).start()
+        self._follower = threading.Thread(target=self._follow, daemon=True)
+        self._follower.start()
 
     def emit(self, record: logging.LogRecord) -> None:
         event: Any = record
@@ -70,10 +71,10 @@ class Progress(logging.Handler):
             case _ if record.getMessage().startswith("Trying to restart job") and self.failures:
                 self._say(f"{list(self.failures)[-1]} failed; trying again")
 
-    def close(self) -> None:
+    def stop(self) -> None:
         self._over.set()
+        self._follower.join()
         self._say("", end="")
-        super().close()
 
     def failure(self) -> str:
         """Why the run failed."""
