@@ -14,7 +14,7 @@ from isoword.model.tying import SILENCE
 from isoword.parallel import each
 from isoword.simd import LANES, aligned, broadcast, kernel, load, splat, store, whole
 
-PRIOR_FRAMES = 500.0
+PRIOR_FRAMES = 300.0
 
 
 class Auxiliary(NamedTuple):

@@ -1,6 +1,7 @@
 """The accumulator: weighted sufficient statistics, which add."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -33,7 +34,7 @@ class Moments:
     def mean(self) -> np.ndarray:
         return self.sum / np.maximum(self.count, 1e-10)[..., None]
 
-    @property
+    @cached_property
     def scatter(self) -> np.ndarray:
         """The sum of squares about the mean."""
         return np.maximum(self.squares - self.sum * self.mean, 0)

@@ -6,11 +6,7 @@ from hmmlearn.hmm import GMMHMM
 
 from isoword.model.pool import Pool
 from isoword.training.data import Fit
-
-VARIANCE_PRIOR_FRAMES = 50.0  # of the variance pooled over all Gaussians, added to each
-VARIANCE_FLOOR = 0.05  # of the pooled variance
-TINY = 1e-3  # frames at the old mean, so that a Gaussian that no frame visits stays where it is
-LEAST_VARIANCE = 1e-4  # features have about unit variance; this holds where one of them is constant
+from isoword.training.variances import TINY, VARIANCE_FLOOR, VARIANCE_PRIOR_FRAMES, pooled_variance
 
 
 class _Monitor(ConvergenceMonitor):
@@ -62,7 +58,7 @@ class PoolTrainer(GMMHMM):
         self.frames_ = max(gaussians.count.sum(), 1)
         self.occupancy_ = self.start.by_state(gaussians.count)
         scatter = gaussians.scatter
-        self.pooled_variance_ = np.maximum(scatter.sum(axis=0) / self.frames_, LEAST_VARIANCE)
+        self.pooled_variance_ = pooled_variance(gaussians)
         self.means_prior, self.covars_weight = self.means_, VARIANCE_PRIOR_FRAMES / 2 * self.pooled_variance_
         stats = {
             "trans": found.transitions,

@@ -14,14 +14,11 @@ from isoword.settings import ModelSettings
 from isoword.training.data import Data, Examples, fit_of
 from isoword.training.lda import discriminant_matrix, sample_states
 from isoword.training.likelihood import Trainer
-from isoword.training.refine import refine
 
 WARPS = (0.9, 1.1)
 AUGMENT_BELOW_FRAMES = 1_000_000
 # Each member's frames of context on either side, and whether it is trained adaptively.
 MEMBERS = ((7, False), (4, False), (5, True), (8, True))
-MMI = 0
-SAT2 = 0
 
 
 def train_ensemble(base: Model, examples: Examples, settings: ModelSettings, *, seed: int) -> Model:
@@ -48,13 +45,6 @@ def train_ensemble(base: Model, examples: Examples, settings: ModelSettings, *, 
                 fit, data=data.seen_as(adapt(fit.pool, fit.chains, features, data.labels, features))
             )
         fit = trainer.mix_up(fit, phase)
-        if adaptive and SAT2:
-            fit = replace(
-                fit, data=data.seen_as(adapt(fit.pool, fit.chains, fit.data.speech, data.labels, features))
-            )
-            fit = trainer.passes(fit, 2, phase)
-        if MMI:
-            fit, _ = refine(fit, "mmi", update="ebw", iterations=MMI)
         return Member(matrix, fit.tying, fit.pool, adaptive), trainer.steps
 
     members, steps = zip(*each(train, range(len(MEMBERS))), strict=True)

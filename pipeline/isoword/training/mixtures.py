@@ -4,7 +4,7 @@ import numpy as np
 
 from isoword.model.pool import Pool
 from isoword.model.statistics import Moments
-from isoword.training.baum_welch import LEAST_VARIANCE
+from isoword.training.variances import LEAST_VARIANCE
 
 START_TRANSITIONS = (0.7, 0.299, 0.001)
 SPLIT_DISTANCE = 0.2  # standard deviations

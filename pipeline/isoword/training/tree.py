@@ -7,6 +7,7 @@ import numpy as np
 
 from isoword.model.statistics import Moments
 from isoword.model.tying import GENERIC, Pronunciations, Tying
+from isoword.training.variances import pooled_variance
 
 LEAST_FRAMES = 50  # in a leaf
 SMOOTHING_FRAMES = 20.0
@@ -52,7 +53,7 @@ def grow_tree(
     tying = Tying.untied(tying.phones, tying.parts[:-1], silence=tying.silence)
     chains, around = tying.contexts(words)
     roots = positions.merged(chains.state, tying.states)
-    variance = np.maximum(roots.scatter.sum(axis=0) / max(roots.count.sum(), 1), 1e-4)
+    variance = pooled_variance(roots)
     questions = find_questions(roots, tying, variance)
     answers = questions[:, around].transpose(1, 2, 0).reshape(len(around), -1)  # (positions, asks)
     table, variance = positions.table.astype(np.float32), variance.astype(np.float32)

@@ -7,6 +7,7 @@ import numpy as np
 
 from isoword.model.pool import Pool
 from isoword.model.statistics import Moments
+from isoword.training.variances import TINY, VARIANCE_PRIOR_FRAMES, pooled_variance
 
 Update = Callable[[Pool, Moments, Moments, Moments], Pool]
 
@@ -42,11 +43,16 @@ def _moved(pool: Pool, shift: np.ndarray, ratio: np.ndarray, weights: np.ndarray
 
 def ebw(pool: Pool, numerator: Moments, denominator: Moments, ml: Moments) -> Pool:
     """Extended Baum-Welch with I-smoothing, and a D for each Gaussian (Povey, 2003)."""
-    # The smoothing target is the ML estimate, itself drawn to the present Gaussian where frames are few.
-    n_ml, x_ml, s_ml = _about_means(pool, ml)
-    tau, held = I_SMOOTHING_FRAMES, 50.0
+    estimate = Moments(
+        ml.table + TINY * np.column_stack([np.ones(len(pool.state)), pool.means, pool.means**2])
+    )
+    offset = (estimate.mean - pool.means) / np.sqrt(pool.variances)
+    spread = (ml.scatter + VARIANCE_PRIOR_FRAMES * pooled_variance(ml)) / (
+        ml.count[:, None] + VARIANCE_PRIOR_FRAMES
+    )
+    tau = I_SMOOTHING_FRAMES
     n, x, s = _about_means(pool, Moments(numerator.table - denominator.table))
-    n, x, s = n + tau, x + tau * x_ml / (n_ml + held), s + tau * (s_ml + held) / (n_ml + held)
+    n, x, s = n + tau, x + tau * offset, s + tau * (spread / pool.variances + offset**2)
     # The variance is positive where (s + D)(n + D) > x², so beyond that quadratic's larger root.
     least = ((np.sqrt((s - n) ** 2 + 4 * x**2) - s - n) / 2).max(axis=1)
     D = np.maximum(E * denominator.count, 2 * least)[:, None]
