@@ -6,6 +6,8 @@ from isoword.features.speech import Speech
 
 LOUD = 0.25  # of the way from an utterance's background to its peak
 MARGIN_FRAMES = 15  # kept on both sides, for weak sounds and for the silence model
+GAP_FRAMES = 25  # a longer pause ends a burst of sound
+LEAST_MASS = 0.3  # of the largest burst; a smaller one is a click or a breath
 EDGE_FRAMES = 2  # whose windows straddle the edge of digital silence
 
 
@@ -24,7 +26,11 @@ def speech_span(frames: np.ndarray) -> tuple[int, int]:
         return int(first), int(end)
     level = np.convolve(frames[first:end, 0], np.full(5, 0.2), "valid")
     background = np.partition(level, len(level) // 10)[len(level) // 10]
-    loud = first + 2 + np.flatnonzero(level >= background + LOUD * (level.max() - background))
+    excess = level - (background + LOUD * (level.max() - background))
+    loud = np.flatnonzero(excess >= 0)
+    burst = np.cumsum(np.diff(loud, prepend=loud[0]) > GAP_FRAMES)
+    mass = np.bincount(burst, excess[loud])
+    loud = first + 2 + loud[mass[burst] >= LEAST_MASS * mass.max()]
     return int(max(loud[0] - MARGIN_FRAMES, first)), int(min(loud[-1] + 1 + MARGIN_FRAMES, end))
 
 

@@ -73,9 +73,10 @@ class Speech:
     def take(self, utterances: np.ndarray) -> "Speech":
         return Speech.of([self[u] for u in utterances], self.speakers[utterances])
 
-    def alone(self) -> "Speech":
-        """The same frames, with every utterance from a speaker of its own."""
-        return Speech(self.frames, self.bounds, np.arange(len(self)))
+    def alone(self, which: np.ndarray | bool = True) -> "Speech":
+        """The same frames, with every utterance, or those of a mask, from a speaker of its own."""
+        speakers = np.where(which, len(self) + np.arange(len(self)), self.speakers)
+        return Speech(self.frames, self.bounds, np.unique(speakers, return_inverse=True)[1])
 
     def blocks(self, utterances: np.ndarray) -> Iterator[slice]:
         """Cut a list of utterances into even blocks of work. The data alone fix them, so sums repeat."""

@@ -24,8 +24,11 @@ MEMBERS = ((7, False), (4, False), (5, True), (8, True))
 def train_ensemble(base: Model, examples: Examples, settings: ModelSettings, *, seed: int) -> Model:
     data = examples.labelled(base.lexicon)
     warps = WARPS if len(data.speech.frames) < AUGMENT_BELOW_FRAMES else ()
-    speech = base.normaliser(augment(data.speech, base.mfcc, warps, np.random.default_rng(seed)))
-    data = Data(speech, np.tile(data.word, 1 + len(warps)), data.words)
+    rng = np.random.default_rng(seed)
+    augmented = augment(data.speech, base.mfcc, warps, rng)
+    data = Data(base.normaliser(augmented), np.tile(data.word, 1 + len(warps)), data.words)
+    # A first pass also meets single utterances, which are normalised on their own. So is half its data.
+    mixed = base.normaliser(augmented.alone(rng.random(len(augmented)) < 0.5))
 
     def trainer_for(index: int) -> Trainer:
         return Trainer(settings, np.random.default_rng([seed, index]), whole_words=base.lexicon is None)
@@ -35,6 +38,7 @@ def train_ensemble(base: Model, examples: Examples, settings: ModelSettings, *, 
 
     def train(index: int) -> tuple[Member, list[Step]]:
         (reach, adaptive), trainer = MEMBERS[index], trainer_for(index)
+        speech = data.speech if adaptive else mixed
         matrix = discriminant_matrix(speech, rows, states, reach)
         features = project(speech, matrix)
         fit = trainer.restart(guide, features, vary=True)

@@ -17,7 +17,7 @@ from isoword.training.updates import UPDATES
 
 log = logging.getLogger(__name__)
 
-MARGIN = 4.0  # the scale brings the typical utterance's lead over its best rival to this
+MARGIN = 3.5  # the scale brings the typical utterance's lead over its best rival to this
 LEAST_WEIGHT = 0.02  # of the true word's; weaker competitors are left out of the statistics
 SCORES_AT_ONCE = 2**22
 IMPOSSIBLE = -1e9  # stands for -inf, so that an utterance with no possible rival has a weight of 0

@@ -11,7 +11,7 @@ from isoword.training.variances import pooled_variance
 
 LEAST_FRAMES = 50  # in a leaf
 SMOOTHING_FRAMES = 20.0
-ASKED = 0.5  # the share of questions that each node tries, when trees are to differ
+ASKED = 0.3  # the share of questions that each node tries, when trees are to differ
 
 
 def _loglik(table: np.ndarray, variance: np.ndarray) -> np.ndarray:
