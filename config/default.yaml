@@ -30,7 +30,7 @@ corpus:                   # with no train, data or url, the synthetic demo
 features:
   window_ms: 25
   hop_ms: 10
-  cepstra: 12             # MFCCs a frame, before deltas
+  cepstra: auto           # MFCCs a frame, before deltas; auto follows the bands
   mel_bands: auto         # auto follows the sample rate
 
 model:
@@ -38,6 +38,7 @@ model:
   gaussians: auto         # for each state
   tied_states: auto       # context-dependent states in all; 0 keeps phones context-independent
   silence: true           # optional silence before and after each word
+  augment: true           # also train on copies with other vocal-tract lengths and tempos
 
 refine:
   systems: [mle, mce, mmi, mer]  # any of these and bmmi (boosted MMI)

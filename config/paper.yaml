@@ -10,6 +10,7 @@ model:
   states: 4               # for each phone
   gaussians: 12
   tied_states: 0          # context-independent phones
+  augment: false
 
 refine:
   systems: [mle]

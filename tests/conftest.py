@@ -7,6 +7,7 @@ os.environ["OPENBLAS_NUM_THREADS"] = "1"  # as the command line sets it
 import numpy as np
 import pytest
 import soundfile
+
 from tones import LEXICON, RATE, say
 
 

@@ -34,7 +34,7 @@ class CorpusSettings(TypedDict):
 class FeatureSettings(TypedDict):
     window_ms: Annotated[int, range(5, 101)]
     hop_ms: Annotated[int, range(2, 51)]
-    cepstra: Annotated[int, range(2, 41)]
+    cepstra: Annotated[int, range(2, 41)] | Auto
     mel_bands: Annotated[int, range(8, 129)] | Auto
 
 
@@ -43,6 +43,7 @@ class ModelSettings(TypedDict):
     gaussians: Annotated[int, range(1, 129)] | Auto
     tied_states: Annotated[int, range(20_001)] | Auto
     silence: bool
+    augment: bool
 
 
 class RefineSettings(TypedDict):

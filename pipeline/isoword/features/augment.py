@@ -8,6 +8,7 @@ from isoword.features.mfcc import LOWEST_HZ, Mfcc, cosine_basis, mel
 from isoword.features.projection import project
 from isoword.features.speech import Speech, allocate, bounds_of
 
+WARPS = (0.9, 1.1)
 TEMPO = 0.2  # the largest change of duration, as a natural logarithm
 KNEE = 0.85  # of the bandwidth; above it a warp bends, to keep the band's edge in place
 
@@ -24,12 +25,14 @@ def warp_matrix(mfcc: Mfcc, factor: float) -> np.ndarray:
     return np.pad(matrix, ((0, 0), (0, 1)))
 
 
-def augment(speech: Speech, mfcc: Mfcc | None, warps: Sequence[float], rng: np.random.Generator) -> Speech:
+def augment(speech: Speech, mfcc: Mfcc | None, warps: Sequence[float]) -> Speech:
     """The speech itself, then one copy for each warp, by new speakers at random tempos.
 
     Features of unknown origin (`mfcc` is None) change in tempo only.
     """
-    stretches = np.exp(rng.uniform(-TEMPO, TEMPO, (len(warps), len(speech))))
+    if not warps:
+        return speech
+    stretches = np.exp(np.random.default_rng(0).uniform(-TEMPO, TEMPO, (len(warps), len(speech))))
     lengths = np.vstack([speech.lengths, np.ceil(speech.lengths * stretches).astype(int)])
     bounds = bounds_of(lengths.ravel())
     out = allocate(bounds[-1], speech.dimensions)

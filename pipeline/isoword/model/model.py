@@ -38,6 +38,7 @@ class Model:
     vocabulary: list[str]
     steps: list[Step]
     unused: list[str]  # training utterances with too few frames for their word
+    warps: list[float]  # of the copies of the training speech
     channel: int | Literal["mix"] = "mix"
     correction: str = "auto"
 

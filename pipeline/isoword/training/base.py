@@ -12,6 +12,8 @@ from isoword.settings import ModelSettings
 from isoword.training.data import Examples
 from isoword.training.likelihood import Trainer
 
+FEW_SPEAKERS = 12  # up to this many, even the base model trains on warped copies
+
 
 def train_base(
     examples: Examples,
@@ -24,13 +26,17 @@ def train_base(
 ) -> Model:
     """Every system starts from this model."""
     normaliser, matrix = Normaliser.fit(examples.speech), delta_matrix(examples.speech.dimensions)
-    data = examples.labelled(lexicon).seen_as(project(normaliser(examples.speech), matrix))
+    warps = examples.warps(settings) if examples.speech.speakers.max() < FEW_SPEAKERS else []
+    data = examples.labelled(lexicon, mfcc, warps)
+    data = data.seen_as(project(normaliser(data.speech), matrix))
     trainer = Trainer(settings, np.random.default_rng(seed), whole_words=lexicon is None)
     fit = trainer.train(data)
-    unused = [examples.ids[u] for u in np.flatnonzero(np.isinf(fit.statistics().loglik)).tolist()]
+    unused = [
+        name for name, loglik in zip(examples.ids, fit.statistics().loglik, strict=False) if loglik == -np.inf
+    ]
     if len(unused) == len(examples.ids):
         raise IsowordError("every training utterance is too short for its word's states; lower model.states")
     members = [Member(matrix, fit.tying, fit.pool)]
     return Model(
-        mfcc, normaliser, members, lexicon, spelled, sorted(set(examples.words)), trainer.steps, unused
+        mfcc, normaliser, members, lexicon, spelled, sorted(set(examples.words)), trainer.steps, unused, warps
     )

@@ -7,6 +7,8 @@ from typing import TypeVar
 import numpy as np
 
 from isoword.corpus.manifest import Lexicon
+from isoword.features.augment import WARPS, augment
+from isoword.features.mfcc import Mfcc
 from isoword.features.projection import project
 from isoword.features.speech import Speech
 from isoword.model.chains import Chains
@@ -15,6 +17,9 @@ from isoword.model.pool import Pool
 from isoword.model.posteriors import Labels, Posteriors, over_posteriors
 from isoword.model.statistics import Statistics, accumulate
 from isoword.model.tying import Pronunciations, Tying
+from isoword.settings import ModelSettings
+
+AUGMENT_BELOW_FRAMES = 800_000
 
 Result = TypeVar("Result")
 
@@ -32,9 +37,6 @@ class Data:
     def seen_as(self, speech: Speech) -> "Data":
         """The same utterances in other features."""
         return replace(self, speech=speech)
-
-    def take(self, utterances: np.ndarray) -> "Data":
-        return Data(self.speech.take(utterances), self.word[utterances], self.words)
 
 
 @dataclass(frozen=True)
@@ -66,9 +68,15 @@ class Examples:
     words: Sequence[str]
     ids: Sequence[str]
 
-    def labelled(self, lexicon: Lexicon | None) -> Data:
+    def labelled(self, lexicon: Lexicon | None, mfcc: Mfcc | None, warps: Sequence[float]) -> Data:
+        """The utterances, then a copy of them for each warp."""
         vocabulary, word = np.unique(np.array(self.words, object), return_inverse=True)
-        return Data(self.speech, word, [lexicon[w] if lexicon else [(w,)] for w in vocabulary])
+        words = [lexicon[w] if lexicon else [(w,)] for w in vocabulary]
+        return Data(augment(self.speech, mfcc, warps), np.tile(word, 1 + len(warps)), words)
+
+    def warps(self, settings: ModelSettings) -> list[float]:
+        """A large corpus has voices enough, and copies would only cost time."""
+        return list(WARPS) if settings["augment"] and len(self.speech.frames) < AUGMENT_BELOW_FRAMES else []
 
 
 def fit_of(base: Model, data: Data) -> Fit:

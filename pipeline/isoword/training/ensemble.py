@@ -4,31 +4,26 @@ from dataclasses import replace
 
 import numpy as np
 
-from isoword.features.augment import augment
 from isoword.features.projection import project
 from isoword.model.fmllr import adapt
 from isoword.model.history import Step
 from isoword.model.model import Member, Model
 from isoword.parallel import each
 from isoword.settings import ModelSettings
-from isoword.training.data import Data, Examples, fit_of
+from isoword.training.data import Examples, fit_of
 from isoword.training.lda import discriminant_matrix, sample_states
 from isoword.training.likelihood import Trainer
 
-WARPS = (0.9, 1.1)
-AUGMENT_BELOW_FRAMES = 1_000_000
 # Each member's frames of context on either side, and whether it is trained adaptively.
 MEMBERS = ((7, False), (4, False), (5, True), (8, True))
 
 
 def train_ensemble(base: Model, examples: Examples, settings: ModelSettings, *, seed: int) -> Model:
-    data = examples.labelled(base.lexicon)
-    warps = WARPS if len(data.speech.frames) < AUGMENT_BELOW_FRAMES else ()
-    rng = np.random.default_rng(seed)
-    augmented = augment(data.speech, base.mfcc, warps, rng)
-    data = Data(base.normaliser(augmented), np.tile(data.word, 1 + len(warps)), data.words)
+    warps = examples.warps(settings)
+    data = examples.labelled(base.lexicon, base.mfcc, warps)
     # A first pass also meets single utterances, which are normalised on their own. So is half its data.
-    mixed = base.normaliser(augmented.alone(rng.random(len(augmented)) < 0.5))
+    mixed = base.normaliser(data.speech.alone(np.random.default_rng(seed).random(len(data.word)) < 0.5))
+    data = data.seen_as(base.normaliser(data.speech))
 
     def trainer_for(index: int) -> Trainer:
         return Trainer(settings, np.random.default_rng([seed, index]), whole_words=base.lexicon is None)
@@ -52,4 +47,4 @@ def train_ensemble(base: Model, examples: Examples, settings: ModelSettings, *, 
         return Member(matrix, fit.tying, fit.pool, adaptive), trainer.steps
 
     members, steps = zip(*each(train, range(len(MEMBERS))), strict=True)
-    return replace(base, members=list(members), steps=steps[-1])
+    return replace(base, members=list(members), steps=steps[-1], warps=warps)

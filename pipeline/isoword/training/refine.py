@@ -94,7 +94,8 @@ def refine(fit: Fit, system: str, *, update: str, iterations: int) -> tuple[Fit,
 
 
 def refine_base(base: Model, examples: Examples, system: str, settings: RefineSettings) -> Model:
-    data = examples.labelled(base.lexicon).seen_as(base.normaliser(examples.speech))
+    data = examples.labelled(base.lexicon, base.mfcc, base.warps)
+    data = data.seen_as(base.normaliser(data.speech))
     fit, steps = refine(
         fit_of(base, data), system, update=settings["update"], iterations=settings["iterations"]
     )
