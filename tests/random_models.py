@@ -5,6 +5,7 @@ import numpy as np
 from isoword.features.speech import Speech
 from isoword.model.pool import Pool
 from isoword.model.tying import Tying
+from isoword.training.data import Data, Fit
 
 WORDS = [[("a", "b")], [("a", "b", "c"), ("a", "c")], [("c",)], [("b", "a", "b", "c", "a", "c", "b")]]
 
@@ -26,3 +27,11 @@ def random_model(rng, *, words=WORDS, parts=3, dimensions=5, mixtures=3, silence
 
 def random_speech(rng, lengths, dimensions=5):
     return Speech.of([rng.normal(size=(n, dimensions)) for n in lengths], np.zeros(len(lengths), int))
+
+
+def random_fit(rng, utterances=40, **options):
+    """A random model, with speech that has nothing to do with it."""
+    pool, chains = random_model(rng, **options)
+    speech = random_speech(rng, rng.integers(15, 30, utterances), pool.means.shape[1])
+    tying = Tying.untied(["a", "b", "c"], np.full(3, 3), silence=True)
+    return Fit(tying, chains, pool, Data(speech, np.arange(utterances) % len(WORDS), WORDS))

@@ -18,11 +18,8 @@ def forward_scores(pool: Pool, chains: Chains, speech: Speech) -> np.ndarray:
     Each lane of a vector holds one utterance, and words share the work on their common prefixes.
     """
     packed, trie = pool.packed, chains.trie
-    states, row = np.unique(trie.state, return_inverse=True)
+    states, links, moves = wiring(pool, trie)
     gaussians = ranges(pool.first[states], np.diff(pool.first)[states])
-    grandparent = trie.parent[trie.parent]
-    links = (np.column_stack([trie.parent * LANES, grandparent * LANES, row * PANEL])).astype(np.int32)
-    moves = np.column_stack([packed.next[trie.state[trie.parent]], packed.skip[trie.state[grandparent]]])
     scores = np.empty((len(speech), chains.words), np.float32)
     order = np.argsort(speech.lengths, kind="stable")
 
@@ -32,6 +29,18 @@ def forward_scores(pool: Pool, chains: Chains, speech: Speech) -> np.ndarray:
 
     list(each(run, range(0, len(order), BATCH)))
     return scores
+
+
+def wiring(pool: Pool, trie: Trie) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The states in use; where each node finds its parent, its grandparent and its density; and the log
+    probabilities of coming from those two."""
+    states, row = np.unique(trie.state, return_inverse=True)
+    grandparent = trie.parent[trie.parent]
+    links = np.column_stack([trie.parent * LANES, grandparent * LANES, row * PANEL]).astype(np.int32)
+    moves = np.column_stack(
+        [pool.packed.next[trie.state[trie.parent]], pool.packed.skip[trie.state[grandparent]]]
+    )
+    return states, links, moves
 
 
 @kernel
@@ -71,7 +80,7 @@ def _forward(
                 for n in range(1, reached):
                     store(alpha, n * LANES, broadcast(trie.start, n) + load(density, links[n, 2]))
             else:
-                _step(links, moves, reached, density[column:], alpha)
+                advance(links, moves, reached, density[column:], alpha)
             for lane, u in enumerate(group):
                 offset[lane] += density[len(states) * PANEL + column + lane]
                 if t == bounds[u + 1] - bounds[u] - 1:
@@ -79,7 +88,9 @@ def _forward(
 
 
 @kernel
-def _step(links: np.ndarray, moves: np.ndarray, reached: int, density: np.ndarray, alpha: np.ndarray) -> None:
+def advance(
+    links: np.ndarray, moves: np.ndarray, reached: int, density: np.ndarray, alpha: np.ndarray
+) -> None:
     """One frame. Children come first, so that a parent still holds the frame before."""
     for back in range(1, reached):
         n = np.uintp(reached - back)

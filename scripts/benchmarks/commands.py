@@ -1,0 +1,52 @@
+"""What a user waits for."""
+
+from statistics import median
+
+import numpy as np
+import soundfile
+
+import isoword
+from benchmarks.bench import Bench
+from benchmarks.measure import ISOWORD, seconds, show, spend
+from isoword.corpus.audio import read_utterances
+
+
+def run(bench: Bench) -> None:
+    def wall_s(*arguments: object) -> str:
+        return f"{median(spend(*ISOWORD, *arguments).wall_s for _ in range(bench.repeats)):.2f} s"
+
+    cache = bench.folder / "kernels"
+    cold, warm = (
+        spend(
+            *ISOWORD,
+            "run",
+            "--cores=2",
+            "--out",
+            bench.folder / name,
+            NUMBA_CACHE_DIR=cache,
+            XDG_CACHE_HOME=cache,
+        ).wall_s
+        for name in ("cold", "warm")
+    )
+    show("The whole demo on 2 cores", f"{warm:.1f} s; the first run takes {cold - warm:.1f} s more")
+    show("A run with nothing to do", wall_s("run", "--cores=2", "--out", bench.folder / "warm"))
+    show("isoword --help", wall_s("--help"))
+
+    corpus, file = bench.corpus, bench.folder / "second.wav"
+    show("isoword check, on the training directory", wall_s("check", bench.config["corpus"]["train"]))
+    scores = bench.layout.scores("main", "sat", "fmllr", 0)
+    show("isoword correct, on the test scores", wall_s("correct", scores))
+    longest = sorted(corpus.utterances, key=lambda utterance: -utterance.duration_s)[:2]
+    second = np.concatenate(list(read_utterances(longest, sample_rate=corpus.sample_rate)))[
+        : corpus.sample_rate
+    ]
+    soundfile.write(file, second, corpus.sample_rate)
+    show("isoword recognize, one file", wall_s("recognize", bench.layout.model, file))
+    recognizer = isoword.load(bench.layout.model).with_words(corpus.test_vocabulary)
+    taken = seconds(lambda: recognizer.recognize([second]), 20 * bench.repeats)
+    show(f"One second against {len(recognizer.vocabulary)} words, in Python", f"{1000 * taken:.1f} ms")
+    tests = list(
+        read_utterances([corpus.utterances[u] for u in corpus.folds[0].test], sample_rate=corpus.sample_rate)
+    )
+    taken = seconds(lambda: recognizer.recognize(tests), 1)
+    show(f"  {len(tests):,} test utterances in one call", f"{1000 * taken / len(tests):.2f} ms each")

@@ -1,0 +1,122 @@
+"""Scoring, an EM pass and MFCCs, each on one core unless it says otherwise."""
+
+from dataclasses import replace
+from statistics import median
+
+import numpy as np
+
+from benchmarks.bench import Bench
+from benchmarks.limits import show_limits
+from benchmarks.measure import ISOWORD, seconds, show, spend
+from isoword.corpus.audio import read_utterances
+from isoword.features.projection import project
+from isoword.features.speech import Speech, number_speakers
+from isoword.model.forward import forward_scores
+from isoword.model.model import Model
+from isoword.model.word_hmm import word_hmm
+from isoword.parallel import using_threads
+from isoword.stages.inputs import open_store
+from isoword.training.base import train_base
+from isoword.training.baum_welch import baum_welch
+from isoword.training.data import Examples, Fit, fit_of
+
+SAMPLED = 40  # utterances or words that stock hmmlearn is timed on
+
+
+def run(bench: Bench) -> None:
+    _ = bench.corpus
+    _mfccs(bench)
+    model, fit, test = _like_kaldis(bench)
+    (member,) = model.members
+    pool, chains = member.pool, member.tying.chains(model.pronunciations(bench.corpus.test_vocabulary))
+    show(
+        "Model",
+        f"{pool.states} states, {len(pool.state)} Gaussians, {test.dimensions} dimensions, {chains.words} words",
+    )
+
+    def on(threads: int, work: str) -> float:
+        with using_threads(threads):
+            call = (
+                (lambda: baum_welch(fit, 5)) if work == "EM" else (lambda: forward_scores(pool, chains, test))
+            )
+            return seconds(call, 2 * bench.repeats + 1) / (5 if work == "EM" else 1)
+
+    scoring_s, em_s = on(1, "scoring"), on(1, "EM")
+    ours_ms = 1e5 * scoring_s / len(test.frames)
+    show("Exact scoring, 100 frames", f"{ours_ms:.3f} ms")
+    if bench.args.kaldi:
+        result, theirs_s = bench.kaldi[0][0], bench.kaldi_cpu_s("tri1_decode")
+        theirs_ms = 1e5 * theirs_s / result["test_frames"]
+        size = f"{result['tri1']['pdfs']} states, {result['tri1']['gaussians']} Gaussians"
+        show("  Kaldi's beam search", f"{theirs_ms:.2f} ms: {theirs_ms / ours_ms:.1f}x ({size})")
+    words = np.random.default_rng(0).permutation(chains.words)[:SAMPLED]
+    stock, frames = [word_hmm(pool, chains, word) for word in words], test.frames[:100].astype(float)
+    theirs_ms = (
+        1e3 * seconds(lambda: [hmm.score(frames) for hmm in stock], bench.repeats) * chains.words / len(words)
+    )
+    show("  hmmlearn", f"{theirs_ms:.0f} ms: {theirs_ms / ours_ms:,.0f}x")
+
+    ours, theirs = len(fit.data.speech.frames) / em_s, _stock_em_rate(fit, bench.repeats)
+    show("One EM pass", f"{ours:,.0f} frames/s")
+    show("  hmmlearn", f"{theirs:,.0f} frames/s: {ours / theirs:.0f}x")
+    show(
+        "Two cores against one", f"EM {em_s / on(2, 'EM'):.2f}x, scoring {scoring_s / on(2, 'scoring'):.2f}x"
+    )
+    for stage in (["adapt"], ["score", "--system=sat", "--adaptation=fmllr"]):
+        command = [*ISOWORD, *stage, bench.layout.out, "--fold=main", "--threads"]
+        one, two = (median(spend(*command, n).wall_s for _ in range(bench.repeats)) for n in (1, 2))
+        show(f"  the whole {stage[0]} job", f"{one:.1f} s, {two:.1f} s: {one / two:.2f}x")
+    show_limits(pool, chains, bench.repeats)
+
+
+def _like_kaldis(bench: Bench) -> tuple[Model, Fit, Speech]:
+    """One model as large as Kaldi's tri1, with its data. As in Kaldi, no silence is cut off."""
+    corpus, store = bench.corpus, open_store(bench.layout, bench.config)
+    assert store.mfcc
+    mfcc, (gaussians, states, _) = replace(store.mfcc, cepstra=13), bench.args.kaldi_size
+    if bench.args.kaldi:
+        gaussians, states = (bench.kaldi[0][0]["tri1"][key] for key in ("gaussians", "pdfs"))
+
+    def examples(rows: list[int]) -> Examples:
+        utterances = [corpus.utterances[u] for u in rows]
+        frames = list(map(mfcc, read_utterances(utterances, sample_rate=corpus.sample_rate)))
+        speech = Speech.of(frames, number_speakers([u.speaker for u in utterances]))
+        return Examples(speech, [u.word for u in utterances], [u.id for u in utterances])
+
+    train, test = examples(corpus.folds[0].train), examples(corpus.folds[0].test)
+    settings = bench.config["model"]
+    settings = {**settings, "tied_states": states, "gaussians": -(-gaussians // states), "augment": False}
+    settings["states"] = 3 if corpus.lexicon else 12
+    model = train_base(train, settings, mfcc=mfcc, lexicon=corpus.lexicon, spelled=False, seed=0)
+    fit = fit_of(model, train.labelled(corpus.lexicon, mfcc, []).seen_as(model.normaliser(train.speech)))
+    return model, fit, project(model.normaliser(test.speech), model.members[0].matrix)
+
+
+def _stock_em_rate(fit: Fit, repeats: int) -> float:
+    """Frames a second of hmmlearn's own E-step, with each utterance under its word's model."""
+    sample = np.random.default_rng(0).permutation(len(fit.data.word))[:SAMPLED].tolist()
+    jobs = [
+        (word_hmm(fit.pool, fit.chains, fit.data.word[u]), fit.data.speech[u].astype(float)) for u in sample
+    ]
+    for hmm, _ in jobs:
+        hmm._check()
+    taken = seconds(lambda: [hmm._do_estep(x, [len(x)]) for hmm, x in jobs], repeats)
+    return sum(len(x) for _, x in jobs) / taken
+
+
+def _mfccs(bench: Bench) -> None:
+    def cpu_s(*command: object) -> float:
+        return median(spend(*command).cpu_s for _ in range(bench.repeats))
+
+    hours = sum(utterance.duration_s for utterance in bench.corpus.utterances) / 3600
+    ours = cpu_s(*ISOWORD, "features", bench.layout.out)
+    show(f"MFCCs of {hours:.2f} hours, the whole process", f"{ours:.2f} CPU s")
+    if bench.args.kaldi:
+        theirs, programs = 0.0, bench.args.kaldi
+        for data in bench.wav_directories:
+            audio = f"scp:{data}/wav.scp"
+            if (data / "segments").exists():
+                audio = f"ark:{programs}/extract-segments {audio} {data}/segments ark:- |"
+            options = ["--dither=0", f"--sample-frequency={bench.corpus.sample_rate}"]
+            theirs += cpu_s(programs / "compute-mfcc-feats", *options, audio, f"ark:{bench.folder}/mfcc.ark")
+        show("  compute-mfcc-feats", f"{theirs:.2f} CPU s: {theirs / ours:.2f}x")

@@ -1,0 +1,166 @@
+import json
+import zipfile
+
+import numpy as np
+import pytest
+from sklearn.model_selection import GroupKFold, cross_val_score
+
+import isoword
+from isoword import IsowordError
+from isoword.model.storage import load_model
+from tones import LEXICON, RATE
+
+MLE = {"recommended.system": "mle"}
+
+
+def heard(recognizer, audio, **options):
+    return [answer.word for answer in recognizer.recognize(audio, **options)]
+
+
+@pytest.mark.parametrize("named", [False, True])
+def test_recognises_new_speakers(recognizer, speak, named):
+    audio, words, speakers = speak([4, 5], seed=1)
+    assert heard(recognizer, audio, speakers=speakers if named else None) == words
+
+
+def test_recognises_words_that_training_never_had(recognizer, speak):
+    audio, words, _ = speak([4], ["asi", "eos", "sea"], 1)
+    assert heard(recognizer.with_words(["asi", "eos", "sea", "oi"]), audio) == words
+    renamed = recognizer.with_words(["007", "oi"], lexicon={"007": ["e o s", "s e a"]})
+    assert heard(renamed, audio[1:]) == ["007", "007"]
+    with pytest.raises(IsowordError, match="none of the phones of '007'"):
+        recognizer.with_words(["007"], lexicon={"007": ["EH S"]})
+
+
+def test_an_unknown_speakers_file_is_scored_alone(recognizer, speak):
+    audio, _, speakers = speak([4, 5], takes=1)
+    alone = recognizer.score(audio[:1])
+    np.testing.assert_array_equal(recognizer.score(audio)[:1], alone)
+    np.testing.assert_array_equal(recognizer.score(audio[:1], speakers="s4"), alone)
+    together = recognizer.score(audio, speakers=speakers)
+    np.testing.assert_array_equal(together[:8], recognizer.score(audio[:8], speakers="any"))
+    assert not np.array_equal(together[:1], alone)
+
+
+def test_the_score_is_the_mean_of_hmmlearns_over_the_first_pass(recognizer, speak):
+    (audio,), _, _ = speak([4], ["ias"], 1)
+    scores = [recognizer.hmm("seo", member=m).score(recognizer.features(audio, member=m)) for m in (0, 1)]
+    assert recognizer.score([audio])[0, recognizer.vocabulary.index("seo")] == pytest.approx(
+        np.mean(scores), rel=1e-5
+    )
+    _, path = recognizer.hmm("ias").decode(recognizer.features(audio))
+    assert np.all(np.diff(path) >= 0)
+    assert path[-1] >= recognizer.hmm("ias").n_components - 3
+
+
+def test_nbest_rejection_and_priors(recognizer, speak):
+    audio, _, _ = speak([4], ["oi"], 1)
+    (answer,) = recognizer.recognize(audio, nbest=99)
+    assert sorted(word for word, _ in answer.nbest) == sorted(LEXICON)
+    assert sum(p for _, p in answer.nbest) == pytest.approx(1)
+    assert answer.nbest[0] == ("oi", answer.confidence)
+    twins = recognizer.with_words(["one", "won"], lexicon={"one": ["o i"], "won": ["o i"]})
+    assert heard(twins, audio, reject=0.6) == [None]
+    assert twins.recognize(audio, priors=[1, 3])[0].nbest == [("won", pytest.approx(0.75))]
+    assert recognizer.recognize([(np.ones(1), RATE)]) == [isoword.Recognition(None, 0.0, [])]
+    assert recognizer.recognize([]) == []
+
+
+def test_the_same_seed_gives_the_same_file_on_any_number_of_threads(recognizer, speak, tmp_path):
+    audio, words, speakers = speak(range(4))
+    recognizer.save(tmp_path / "a")
+    isoword.train(audio, words, speakers=speakers, lexicon="letters", threads=3).save(tmp_path / "b")
+    assert (tmp_path / "a").read_bytes() == (tmp_path / "b").read_bytes()
+    np.testing.assert_array_equal(isoword.load(tmp_path / "a").score(audio), recognizer.score(audio))
+
+
+def test_speakers_that_give_the_word_away_are_ignored(speak):
+    audio, words, _ = speak(range(2))
+    named, unnamed = (isoword.train(audio, words, speakers=s, settings=MLE) for s in (words, None))
+    np.testing.assert_array_equal(named.score(audio), unnamed.score(audio))
+
+
+@pytest.mark.parametrize("lexicon", [None, "letters"])
+@pytest.mark.parametrize(
+    "settings",
+    [{}, {"model.silence": False}, {"recommended.system": "mce"}, {"model.gaussians": 12, "model.states": 1}],
+)
+def test_awkward_training_data_gives_a_finite_model(speak, lexicon, settings, tmp_path):
+    audio, words, _ = speak([0], ["ase", "oi"], 1)
+    odd = [np.zeros(4000), np.ones(1), np.sign(audio[0][0]), np.zeros(300)]
+    trained = isoword.train(
+        [*audio, *((x, RATE) for x in odd)],
+        [*words, "ie", "eso", "ase", "Ase"],
+        lexicon=lexicon,
+        settings=settings,
+    )
+    trained.save(tmp_path / "model")
+    model = load_model(tmp_path / "model")
+    assert all(np.isfinite(x).all() for m in model.members for x in (m.matrix, *m.pool.packed))
+    assert trained.vocabulary == ["ase", "eso", "ie", "oi"]
+    assert heard(trained, audio) == words
+    assert "3" in model.unused or settings.get("model.states") == 1
+
+
+def test_all_digital_silence_trains_without_nan():
+    audio = [(np.zeros(4000), RATE)] * 4
+    assert np.isfinite(isoword.train(audio, list("abab"), speakers="one").score(audio, speakers="two")).all()
+
+
+def test_the_settings_fix_the_models_size(speak, tmp_path):
+    audio, words, _ = speak(range(2))
+    settings = MLE | {"model.states": 4, "model.gaussians": 3, "model.tied_states": 0}
+    isoword.train(audio, words, lexicon="letters", settings=settings).save(tmp_path / "model")
+    (member,) = load_model(tmp_path / "model").members
+    assert np.diff(member.pool.first).tolist() == [3] * (2 + 5 * 4)
+
+
+def test_works_in_cross_val_score(speak):
+    audio, words, speakers = speak(range(3), LEXICON[:4])
+    labels = [LEXICON.index(word) * 5 for word in words]
+    samples = list(zip(audio, speakers, strict=True))
+    scores = cross_val_score(isoword.WordClassifier(), samples, labels, groups=speakers, cv=GroupKFold(3))
+    assert scores.min() > 0.9
+
+
+@pytest.mark.parametrize(
+    ("call", "message"),
+    [
+        (lambda r, audio: r.recognize("one.wav"), "list of utterances"),
+        (lambda r, audio: r.recognize(audio[0]), "list of utterances"),
+        (lambda r, audio: r.recognize(["absent.wav"]), "absent.wav"),
+        (lambda r, audio: r.score(audio, speakers=["a"]), "2 utterances but 1 speakers"),
+        (lambda r, audio: r.with_words([]), "1 to 20,000"),
+        (lambda r, audio: isoword.train(audio, ["a", "A"]), "from 2 to"),
+        (lambda r, audio: isoword.train([x for x, _ in audio], ["a", "b"]), "need their rate"),
+        (lambda r, audio: isoword.train(audio, ["a", "b"], lexicon={"a": ["x"]}), "'b' isn't in the lexicon"),
+        (
+            lambda r, audio: isoword.train(
+                audio,
+                ["a", "b"],
+                settings={"model.states": 100, "model.augment": False, "features.hop_ms": 25},
+            ),
+            "too short",
+        ),
+    ],
+)
+def test_bad_input_gets_a_message(recognizer, speak, call, message):
+    with pytest.raises(IsowordError, match=message):
+        call(recognizer, speak([0], ["oi", "ie"], 1)[0])
+
+
+def test_a_damaged_or_later_model_gets_a_message(recognizer, tmp_path):
+    path = tmp_path / "model"
+    recognizer.save(path)
+    whole = path.read_bytes()
+    middle = len(whole) // 2
+    for content in (b"", whole[:middle], whole[:middle] + bytes(200) + whole[middle + 200 :]):
+        path.write_bytes(content)
+        with pytest.raises(IsowordError, match="not an isoword model, or a damaged one"):
+            isoword.load(path)
+    with zipfile.ZipFile(path, "w") as archive:
+        archive.writestr("model.json", json.dumps({"format": 99}))
+    with pytest.raises(IsowordError, match=r"format 99.*upgrade"):
+        isoword.load(path)
+    with pytest.raises(IsowordError, match="a run writes OUT/model"):
+        isoword.load(tmp_path)
