@@ -31,7 +31,7 @@ def run(bench: Bench) -> None:
     pool, chains = member.pool, member.tying.chains(model.pronunciations(bench.corpus.test_vocabulary))
     show(
         "Model",
-        f"{pool.states} states, {len(pool.state)} Gaussians, {test.dimensions} dimensions, {chains.words} words",
+        f"{pool.states} states, {len(pool.state)} Gaussians, {chains.words} words",
     )
 
     def on(threads: int, work: str) -> float:

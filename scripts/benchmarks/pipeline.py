@@ -23,8 +23,9 @@ def run(bench: Bench) -> None:
     report("isoword run --until hypotheses", cpu_s, costs[0].peak_mb, errors)
     if bench.args.kaldi:
         (result, cost), theirs_s = bench.kaldi[0], bench.kaldi_cpu_s(*KALDI_TO_SAT)
+        share = errors / max(result["sat"]["errors"], 1)
         report("Kaldi, features to sat answers", theirs_s, cost.peak_mb, result["sat"]["errors"])
         show(
             "isoword / Kaldi",
-            f"{cpu_s / theirs_s:.2f} of the time, {errors / max(result['sat']['errors'], 1):.2f} of the errors",
+            f"{cpu_s / theirs_s:.2f} of the time, {share:.2f} of the errors",
         )

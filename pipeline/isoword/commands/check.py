@@ -3,10 +3,8 @@
 import argparse
 from pathlib import Path
 
-from isoword.commands.run import SHORTCUTS
+from isoword.commands.shortcuts import add_settings, chosen_settings
 from isoword.errors import IsowordError
-
-OPTIONS = {option: shortcut for option, shortcut in SHORTCUTS.items() if shortcut[0].startswith("corpus.")}
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -16,12 +14,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="CORPUS",
         help="a Kaldi directory, a folder of audio, a table or an HTK label file; or a YAML recipe",
     )
-    for option, (key, value, text) in OPTIONS.items():
-        kind = {"metavar": value} if value else {"action": "store_const", "const": True}
-        parser.add_argument(option, dest=key, help=text, **kind)
-    parser.add_argument(
-        "--set", action="extend", nargs="+", default=[], metavar="KEY=VALUE", help="as for isoword run"
-    )
+    add_settings(parser, section="corpus.")
 
 
 def run(args: argparse.Namespace) -> None:
@@ -29,10 +22,7 @@ def run(args: argparse.Namespace) -> None:
     from isoword.corpus.prepare import describe_problems, examine
     from isoword.corpus.summary import summarise
 
-    overrides = {key: value for key, *_ in OPTIONS.values() if (value := getattr(args, key)) is not None}
-    if malformed := [assignment for assignment in args.set if "=" not in assignment]:
-        raise IsowordError(f"--set takes KEY=VALUE, such as corpus.channel=0, not {malformed[0]!r}")
-    overrides |= dict(assignment.split("=", 1) for assignment in args.set)
+    overrides = chosen_settings(args)
     recipe = Path(args.path) if args.path and args.path.lower().endswith((".yaml", ".yml")) else None
     if args.path and not recipe:
         if "corpus.data" in overrides:

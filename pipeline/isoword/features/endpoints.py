@@ -5,7 +5,7 @@ import numpy as np
 from isoword.features.speech import Speech
 
 LOUD = 0.25  # of the way from an utterance's background to its peak
-MARGIN_FRAMES = 15  # kept on both sides, for weak sounds and for the silence model
+MARGIN_FRAMES = 20  # kept on both sides, for weak sounds and for the silence model
 GAP_FRAMES = 25  # a longer pause ends a burst of sound
 LEAST_MASS = 0.3  # of the largest burst; a smaller one is a click or a breath
 EDGE_FRAMES = 2  # whose windows straddle the edge of digital silence

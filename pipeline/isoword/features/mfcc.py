@@ -1,11 +1,14 @@
 """Mel-frequency cepstral coefficients, equal to librosa's for the same settings."""
 
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+from platformdirs import user_cache_path
 
 from isoword.errors import IsowordError
+from isoword.files import replacing
 from isoword.settings import FeatureSettings
 
 PREEMPHASIS = 0.97
@@ -26,6 +29,21 @@ def cosine_basis(cepstra: int, bands: int, places: np.ndarray | None = None) -> 
     return basis
 
 
+def _mel_filters(sample_rate: int, fft_size: int, bands: int) -> np.ndarray:
+    """librosa's filter bank, kept in the user's cache: importing it takes longer than an hour's MFCCs."""
+    path = user_cache_path("isoword") / f"mel-{sample_rate}-{fft_size}-{bands}-{LOWEST_HZ:g}.npy"
+    with suppress(OSError, ValueError, EOFError):
+        return np.load(path)
+    import librosa.filters
+
+    filters = librosa.filters.mel(
+        sr=sample_rate, n_fft=fft_size, n_mels=bands, fmin=LOWEST_HZ, htk=True, norm=None
+    )
+    with suppress(OSError), replacing(path) as partial:
+        np.save(partial, filters)
+    return filters
+
+
 @dataclass(frozen=True)
 class Mfcc:
     sample_rate: int
@@ -36,8 +54,6 @@ class Mfcc:
 
     @classmethod
     def design(cls, sample_rate: int, settings: FeatureSettings) -> "Mfcc":
-        import librosa.filters
-
         window, hop = (round(sample_rate * ms / 1000) for ms in (settings["window_ms"], settings["hop_ms"]))
         bands, cepstra = settings["mel_bands"], settings["cepstra"]
         if bands == "auto":  # about one for each 90 mel: 24 at 8 kHz, 32 at 16 kHz
@@ -47,10 +63,7 @@ class Mfcc:
         if cepstra > bands:
             raise IsowordError(f"features.cepstra ({cepstra}) can't exceed features.mel_bands ({bands})")
         fft_size = 1 << (window - 1).bit_length()
-        filters = librosa.filters.mel(
-            sr=sample_rate, n_fft=fft_size, n_mels=bands, fmin=LOWEST_HZ, htk=True, norm=None
-        )
-        return cls(sample_rate, window, hop, cepstra, filters)
+        return cls(sample_rate, window, hop, cepstra, _mel_filters(sample_rate, fft_size, bands))
 
     @property
     def fft_size(self) -> int:

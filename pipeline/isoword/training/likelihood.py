@@ -17,7 +17,7 @@ from isoword.training.tree import grow_tree
 
 log = logging.getLogger(__name__)
 
-LEAVES = 1.2  # times the square root of the number of frames
+LEAVES = 1.0  # times the square root of the number of frames
 GAUSSIANS = 0.25  # a state, times the square root of its number of frames
 PASSES = 2  # after each split
 

@@ -10,9 +10,9 @@ from isoword.settings import ModelSettings
 from isoword.training.data import Data, Fit
 from isoword.training.mixtures import single_gaussians
 
-FRAMES_A_PHONE_STATE = 2.6
+FRAMES_A_PHONE_STATE = 1.9
 FRAMES_A_WORD_STATE = 3.2
-MOST_PHONE_STATES, MOST_WORD_STATES = 5, 60
+MOST_PHONE_STATES, MOST_WORD_STATES = 6, 60
 
 
 def _loud_spans(speech: Speech) -> tuple[np.ndarray, np.ndarray]:

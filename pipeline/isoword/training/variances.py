@@ -4,7 +4,7 @@ import numpy as np
 
 from isoword.model.statistics import Moments
 
-VARIANCE_PRIOR_FRAMES = 100.0  # of the variance pooled over all Gaussians, added to each
+VARIANCE_PRIOR_FRAMES = 30.0  # of the variance pooled over all Gaussians, added to each
 VARIANCE_FLOOR = 0.5  # of the pooled variance
 TINY = 1e-3  # frames at the old mean, so that a Gaussian that no frame visits stays where it is
 LEAST_VARIANCE = 1e-4  # features have about unit variance; this holds where one of them is constant
