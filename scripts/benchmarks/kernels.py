@@ -88,7 +88,9 @@ def _like_kaldis(bench: Bench) -> tuple[Model, Fit, Speech]:
     settings = {**settings, "tied_states": states, "gaussians": -(-gaussians // states), "augment": False}
     settings["states"] = 3 if corpus.lexicon else 12
     model = train_base(train, settings, mfcc=mfcc, lexicon=corpus.lexicon, spelled=False, seed=0)
-    fit = fit_of(model, train.labelled(corpus.lexicon, mfcc, []).seen_as(model.normaliser(train.speech)))
+    fit = fit_of(
+        model, train.labelled(corpus.lexicon, mfcc, augmented=False).seen_as(model.normaliser(train.speech))
+    )
     return model, fit, project(model.normaliser(test.speech), model.members[0].matrix)
 
 

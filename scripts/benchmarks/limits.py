@@ -46,5 +46,5 @@ def show_limits(pool: Pool, chains: Chains, repeats: int) -> None:
     slots = vector_s * peak / (2 * LANES)
     show(
         "Forward loop",
-        f"{1e9 * vector_s / LANES:.2f} ns a cell: {CELL_OPERATIONS} operations in {slots:.0f} multiply-adds' time",
+        f"{1e9 * vector_s / LANES:.2f} ns a cell: {CELL_OPERATIONS} operations in {slots:.0f} multiply-adds",
     )

@@ -53,7 +53,7 @@ def test_normalising_removes_a_speakers_channel_and_ignores_other_speakers():
 
 def test_little_speech_is_drawn_to_the_training_speakers():
     alone = Normaliser(np.zeros(1), np.ones(1))(Speech.of([np.full((3, 1), 2.0)], np.zeros(1, int)))
-    assert alone.frames[0, 0] == pytest.approx((2 - 6 / 33) / np.sqrt(100 / 103))
+    assert alone.frames[0, 0] == pytest.approx((2 - 6 / 33) / np.sqrt(300 / 303))
 
 
 @pytest.mark.parametrize("kind", ["noise", "click", "digital silence"])

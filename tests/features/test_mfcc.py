@@ -58,7 +58,7 @@ def test_a_warp_moves_a_peak_as_a_change_of_pitch_does(factor):
 
 def test_copies_are_new_speakers_at_other_tempos():
     ramps = [np.linspace(0, 1, n)[:, None] for n in (50, 1, 80)]
-    copies = augment(Speech.of(ramps, np.array([0, 1, 0])), None, (0.9, 1.1))
+    copies = augment(Speech.of(ramps, np.array([0, 1, 0])), None)
     assert copies.speakers.tolist() == [0, 1, 0, 2, 3, 2, 4, 5, 4]
     assert len(set(copies.lengths[::3])) == 3
     for u in (0, 3, 5, 6, 8):

@@ -1,14 +1,13 @@
 """More voices from the same recordings: other vocal tracts and tempos, made from the MFCCs."""
 
-from collections.abc import Sequence
-
 import numpy as np
 
 from isoword.features.mfcc import LOWEST_HZ, Mfcc, cosine_basis, mel
 from isoword.features.projection import project
-from isoword.features.speech import Speech, allocate, bounds_of
+from isoword.features.speech import Speech, allocate, bounds_of, group
 
-WARPS = (0.9, 1.1)
+WARPS = ((0.86, 0.93), (1.16, 1.08))  # for each copy, the two factors that its voices take in turn
+TWO_VOICES_FROM = 100  # utterances; a speaker with this many gives each copy two voices
 TEMPO = 0.2  # the largest change of duration, as a natural logarithm
 KNEE = 0.85  # of the bandwidth; above it a warp bends, to keep the band's edge in place
 
@@ -25,20 +24,31 @@ def warp_matrix(mfcc: Mfcc, factor: float) -> np.ndarray:
     return np.pad(matrix, ((0, 0), (0, 1)))
 
 
-def augment(speech: Speech, mfcc: Mfcc | None, warps: Sequence[float]) -> Speech:
-    """The speech itself, then one copy for each warp, by new speakers at random tempos.
+def _voices(speech: Speech) -> np.ndarray:
+    """(utterances,) the speaker's number, or one of two that a prolific speaker's utterances take in turn."""
+    turn = np.zeros(len(speech), int)
+    for own in group(speech.speakers):
+        turn[own[1::2]] = len(own) >= TWO_VOICES_FROM
+    return np.unique(2 * speech.speakers + turn, return_inverse=True)[1]
+
+
+def augment(speech: Speech, mfcc: Mfcc | None) -> Speech:
+    """The speech itself, then a copy with lower voices and one with higher, at random tempos.
 
     Features of unknown origin (`mfcc` is None) change in tempo only.
     """
-    if not warps:
-        return speech
-    stretches = np.exp(np.random.default_rng(0).uniform(-TEMPO, TEMPO, (len(warps), len(speech))))
+    voices = _voices(speech)
+    stretches = np.exp(np.random.default_rng(0).uniform(-TEMPO, TEMPO, (len(WARPS), len(speech))))
     lengths = np.vstack([speech.lengths, np.ceil(speech.lengths * stretches).astype(int)])
     bounds = bounds_of(lengths.ravel())
     out = allocate(bounds[-1], speech.dimensions)
     out[: len(speech.frames)] = speech.frames
-    for copy, factor in enumerate(warps, 1):
-        source = project(speech, warp_matrix(mfcc, factor)).frames if mfcc else speech.frames
+    speakers = [speech.speakers]
+    for copy, factors in enumerate(WARPS, 1):
+        speakers.append(voices + speakers[-1].max() + 1)
+        source = speech.frames
+        if mfcc:
+            source = project(speech, np.array([warp_matrix(mfcc, f) for f in factors]), voices % 2).frames
         own = bounds[copy * len(speech) : (copy + 1) * len(speech) + 1]
         utterance = np.repeat(np.arange(len(speech)), lengths[copy])
         pace = (speech.lengths - 1) / np.maximum(lengths[copy] - 1, 1)
@@ -47,5 +57,4 @@ def augment(speech: Speech, mfcc: Mfcc | None, warps: Sequence[float]) -> Speech
         after = np.minimum(before + 1, speech.bounds[utterance + 1] - 1)
         share = (time - before).astype(np.float32)[:, None]
         out[own[0] : own[-1]] = source[before] * (1 - share) + source[after] * share
-    voices = speech.speakers.max() + 1
-    return Speech(out, bounds, (speech.speakers + voices * np.arange(len(lengths))[:, None]).ravel())
+    return Speech(out, bounds, np.concatenate(speakers))

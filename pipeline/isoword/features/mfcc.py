@@ -58,8 +58,8 @@ class Mfcc:
         bands, cepstra = settings["mel_bands"], settings["cepstra"]
         if bands == "auto":  # about one for each 90 mel: 24 at 8 kHz, 32 at 16 kHz
             bands = max(round(float(mel(sample_rate / 2)) / 90), 0 if cepstra == "auto" else cepstra)
-        if cepstra == "auto":  # 11 and 14; finer detail would resolve the harmonics of high voices
-            cepstra = min(round(0.45 * bands), 20)
+        if cepstra == "auto":  # 10 and 13; finer detail would resolve the harmonics of high voices
+            cepstra = min(round(0.42 * bands), 20)
         if cepstra > bands:
             raise IsowordError(f"features.cepstra ({cepstra}) can't exceed features.mel_bands ({bands})")
         fft_size = 1 << (window - 1).bit_length()

@@ -9,7 +9,7 @@ from isoword.features.speech import Speech, allocate
 
 QUIET_WEIGHT = 0.2  # of a quiet frame, so that the amount of silence matters little
 MEAN_PRIOR_FRAMES = 30.0
-VARIANCE_PRIOR_FRAMES = 100.0
+VARIANCE_PRIOR_FRAMES = 300.0
 
 
 def _speaker_moments(speech: Speech) -> tuple[np.ndarray, np.ndarray, np.ndarray]:

@@ -38,7 +38,7 @@ class Model:
     vocabulary: list[str]
     steps: list[Step]
     unused: list[str]  # training utterances with too few frames for their word
-    warps: list[float]  # of the copies of the training speech
+    augmented: bool  # trained on warped copies too
     channel: int | Literal["mix"] = "mix"
     correction: str = "auto"
 

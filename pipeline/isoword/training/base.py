@@ -26,8 +26,8 @@ def train_base(
 ) -> Model:
     """Every system starts from this model."""
     normaliser, matrix = Normaliser.fit(examples.speech), delta_matrix(examples.speech.dimensions)
-    warps = examples.warps(settings) if examples.speech.speakers.max() < FEW_SPEAKERS else []
-    data = examples.labelled(lexicon, mfcc, warps)
+    augmented = examples.worth_augmenting(settings) and int(examples.speech.speakers.max()) < FEW_SPEAKERS
+    data = examples.labelled(lexicon, mfcc, augmented=augmented)
     data = data.seen_as(project(normaliser(data.speech), matrix))
     trainer = Trainer(settings, np.random.default_rng(seed), whole_words=lexicon is None)
     fit = trainer.train(data)
@@ -38,5 +38,13 @@ def train_base(
         raise IsowordError("every training utterance is too short for its word's states; lower model.states")
     members = [Member(matrix, fit.tying, fit.pool)]
     return Model(
-        mfcc, normaliser, members, lexicon, spelled, sorted(set(examples.words)), trainer.steps, unused, warps
+        mfcc,
+        normaliser,
+        members,
+        lexicon,
+        spelled,
+        sorted(set(examples.words)),
+        trainer.steps,
+        unused,
+        augmented,
     )

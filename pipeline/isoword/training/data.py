@@ -7,7 +7,7 @@ from typing import TypeVar
 import numpy as np
 
 from isoword.corpus.manifest import Lexicon
-from isoword.features.augment import WARPS, augment
+from isoword.features.augment import augment
 from isoword.features.mfcc import Mfcc
 from isoword.features.projection import project
 from isoword.features.speech import Speech
@@ -68,15 +68,16 @@ class Examples:
     words: Sequence[str]
     ids: Sequence[str]
 
-    def labelled(self, lexicon: Lexicon | None, mfcc: Mfcc | None, warps: Sequence[float]) -> Data:
-        """The utterances, then a copy of them for each warp."""
+    def labelled(self, lexicon: Lexicon | None, mfcc: Mfcc | None, *, augmented: bool) -> Data:
+        """The utterances, then their warped copies if `augmented`."""
         vocabulary, word = np.unique(np.array(self.words, object), return_inverse=True)
         words = [lexicon[w] if lexicon else [(w,)] for w in vocabulary]
-        return Data(augment(self.speech, mfcc, warps), np.tile(word, 1 + len(warps)), words)
+        speech = augment(self.speech, mfcc) if augmented else self.speech
+        return Data(speech, np.resize(word, len(speech)), words)
 
-    def warps(self, settings: ModelSettings) -> list[float]:
+    def worth_augmenting(self, settings: ModelSettings) -> bool:
         """A large corpus has voices enough, and copies would only cost time."""
-        return list(WARPS) if settings["augment"] and len(self.speech.frames) < AUGMENT_BELOW_FRAMES else []
+        return settings["augment"] and len(self.speech.frames) < AUGMENT_BELOW_FRAMES
 
 
 def fit_of(base: Model, data: Data) -> Fit:

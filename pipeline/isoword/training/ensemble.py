@@ -19,8 +19,8 @@ MEMBERS = ((7, False), (4, False), (5, True), (8, True))
 
 
 def train_ensemble(base: Model, examples: Examples, settings: ModelSettings, *, seed: int) -> Model:
-    warps = examples.warps(settings)
-    data = examples.labelled(base.lexicon, base.mfcc, warps)
+    augmented = examples.worth_augmenting(settings)
+    data = examples.labelled(base.lexicon, base.mfcc, augmented=augmented)
     # A first pass also meets single utterances, which are normalised on their own. So is half its data.
     mixed = base.normaliser(data.speech.alone(np.random.default_rng(seed).random(len(data.word)) < 0.5))
     data = data.seen_as(base.normaliser(data.speech))
@@ -47,4 +47,4 @@ def train_ensemble(base: Model, examples: Examples, settings: ModelSettings, *, 
         return Member(matrix, fit.tying, fit.pool, adaptive), trainer.steps
 
     members, steps = zip(*each(train, range(len(MEMBERS))), strict=True)
-    return replace(base, members=list(members), steps=steps[-1], warps=warps)
+    return replace(base, members=list(members), steps=steps[-1], augmented=augmented)

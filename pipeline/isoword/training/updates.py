@@ -12,7 +12,7 @@ from isoword.training.variances import TINY, VARIANCE_PRIOR_FRAMES, pooled_varia
 Update = Callable[[Pool, Moments, Moments, Moments], Pool]
 
 E = 2.0  # D is at least this many denominator counts
-I_SMOOTHING_FRAMES = 25.0
+I_SMOOTHING_FRAMES = 40.0
 LEAST_VARIANCE_RATIO = 0.5  # of the old variance, in one update
 GPD_RATE = 1.0
 
