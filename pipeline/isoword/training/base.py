@@ -26,11 +26,12 @@ def train_base(
 ) -> Model:
     """Every system starts from this model."""
     normaliser, matrix = Normaliser.fit(examples.speech), delta_matrix(examples.speech.dimensions)
-    augmented = examples.worth_augmenting(settings) and int(examples.speech.speakers.max()) < FEW_SPEAKERS
+    speakers = int(examples.speech.speakers.max()) + 1
+    augmented = examples.worth_augmenting(settings) and speakers <= FEW_SPEAKERS
     data = examples.labelled(lexicon, mfcc, augmented=augmented)
     data = data.seen_as(project(normaliser(data.speech), matrix))
     trainer = Trainer(settings, np.random.default_rng(seed), whole_words=lexicon is None)
-    fit = trainer.train(data)
+    fit = trainer.train(data, speakers)
     unused = [
         name for name, loglik in zip(examples.ids, fit.statistics().loglik, strict=False) if loglik == -np.inf
     ]

@@ -34,7 +34,7 @@ class Trainer:
     def ties(self) -> bool:
         return not self.whole_words and self.settings["tied_states"] != 0
 
-    def train(self, data: Data) -> Fit:
+    def train(self, data: Data, speakers: int) -> Fit:
         phase = "whole words" if self.whole_words else "phones"
         fit = flat_start(data, self.settings, whole_words=self.whole_words)
         # Silence gets its Gaussians first. Else the words' states would learn the kinds of background.
@@ -46,7 +46,10 @@ class Trainer:
         if self.ties:
             fit = self.restart(self.mix_up(fit, phase, at_most=2), data.speech)
             phase = "tied states"
-        return self.mix_up(fit, phase)
+        # With few speakers, further Gaussians would only learn their voices by heart.
+        return self.mix_up(
+            fit, phase, at_most=4 + speakers / 2 if self.settings["gaussians"] == "auto" else np.inf
+        )
 
     def passes(self, fit: Fit, count: int, phase: str) -> Fit:
         """Baum-Welch."""

@@ -62,7 +62,7 @@ def mce(
 
 def objective_named(name: str, scale: float, words: int) -> Objective:
     """A discriminative objective at an acoustic scale. Words are equally likely, as they are in decoding."""
-    # This α undoes the mean over competitors, which would make most errors look right among many words.
+    # This α undoes the 1/(M - 1) of equation 8, which would make errors look right among many words.
     shift = -np.log(words - 1) / 2
     objectives: dict[str, Objective] = {
         "mmi": lambda g, true: mmi(g, true, scale=scale),

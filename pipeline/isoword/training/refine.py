@@ -69,16 +69,9 @@ def refine(fit: Fit, system: str, *, update: str, iterations: int) -> tuple[Fit,
                 value, labels = weigh(objective_named(system, scale, fit.chains.words), scale, rows)
                 parts.append(labels)
             total += value if discriminative else g[np.arange(len(g)), true].sum()
-        steps.append(Step(phase=system, objective=total / max(count, 1), errors=errors, utterances=count))
-        log.info(
-            "%s %d of %d: objective %.4f, %d errors in %d",
-            system,
-            iteration,
-            iterations,
-            steps[-1]["objective"],
-            errors,
-            count,
-        )
+        mean = total / max(count, 1)
+        steps.append(Step(phase=system, objective=mean, errors=errors, utterances=count))
+        log.info(f"{system} {iteration} of {iterations}: objective {mean:.4f}, {errors} errors in {count}")
         if iteration == iterations:
             break
         if discriminative:

@@ -43,6 +43,7 @@ def _moved(pool: Pool, shift: np.ndarray, ratio: np.ndarray, weights: np.ndarray
 
 def ebw(pool: Pool, numerator: Moments, denominator: Moments, ml: Moments) -> Pool:
     """Extended Baum-Welch with I-smoothing, and a D for each Gaussian (Povey, 2003)."""
+    # I-smoothing adds frames at the estimate that Baum-Welch would make.
     estimate = Moments(
         ml.table + TINY * np.column_stack([np.ones(len(pool.state)), pool.means, pool.means**2])
     )
