@@ -43,7 +43,7 @@ def test_deltas_are_librosas_times_three():
 
 def test_normalising_removes_a_speakers_channel_and_ignores_other_speakers():
     rng = np.random.default_rng(0)
-    clean = [rng.normal(size=(500, 3)) for _ in range(20)]
+    clean = [rng.normal(size=(2000, 3)) for _ in range(20)]
     speech = Speech.of([*clean, *(2 * x + 5 for x in clean)], np.repeat([0, 1], 20))
     normaliser = Normaliser.fit(speech)
     found = normaliser(speech)

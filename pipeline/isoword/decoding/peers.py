@@ -23,7 +23,7 @@ class Peers:
     @classmethod
     def find(cls, profiles: np.ndarray, speakers: np.ndarray) -> "Peers":
         """Rank by the cosine of (utterances, words) `profiles`."""
-        most = len(_rank_weights(min(np.bincount(speakers).max(), CANDIDATES)))
+        most = len(_rank_weights(min(int(np.bincount(speakers).max()), CANDIDATES)))
         neighbours = np.zeros((len(profiles), most), dtype=np.intp)
         weights = np.zeros(neighbours.shape, dtype=np.float32)
         lengths = np.sqrt(np.einsum("uw,uw->u", profiles, profiles))[:, None] + 1e-9
