@@ -18,7 +18,8 @@ PARTS = {
     "kernels": "scoring, EM and MFCCs, beside Kaldi, hmmlearn and the processor's limit",
     "commands": "what a user waits for: start-up, one file, the demo, compilation",
     "rejection": "the threshold of confidence, on words outside the vocabulary",
-    "scale": "100,000 utterances and 10,000 words, generated",
+    "scale": "10,000 and 100,000 generated utterances",
+    "vocabulary": "10,000 generated words",
 }
 
 

@@ -50,7 +50,7 @@ def generate(folder: Path, *, words: int, train: int, test: int) -> None:
             (folder / part / name).write_text("\n".join(lines) + "\n")
 
 
-def _measure(bench: Bench, *options: str, words: int, train: int, test: int) -> float:
+def run_generated(bench: Bench, *options: str, words: int, train: int, test: int) -> float:
     folder = bench.folder / "generated"
     generate(folder, words=words, train=train, test=test)
     peak_mb: dict[str, float] = defaultdict(float)
@@ -82,6 +82,7 @@ def _measure(bench: Bench, *options: str, words: int, train: int, test: int) -> 
 
 
 def run(bench: Bench) -> None:
-    small, large = (_measure(bench, words=35, train=9 * n // 10, test=n // 10) for n in (10_000, 100_000))
+    small, large = (
+        run_generated(bench, words=35, train=9 * n // 10, test=n // 10) for n in (10_000, 100_000)
+    )
     show("From 10,000 to 100,000", f"{large / small:.1f}x the CPU time")
-    _measure(bench, "--until=hypotheses", words=10_000, train=3000, test=10_000)

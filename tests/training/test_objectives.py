@@ -98,3 +98,15 @@ def test_each_update_improves_each_objective(system, update):
     assert [step["utterances"] for step in steps] == [80] * 4
     assert (fit.pool.variances > 0).all()
     np.testing.assert_allclose(fit.pool.by_state(fit.pool.weights), 1)
+
+
+def test_a_large_corpus_is_scored_on_a_sample_but_estimated_on_all(monkeypatch):
+    fit = random_fit(np.random.default_rng(1), 80)
+    whole, _ = refine(fit, "mle", update="ebw", iterations=1)
+    monkeypatch.setattr("isoword.training.refine.MOST_SCORED", 30)
+    np.testing.assert_array_equal(
+        refine(fit, "mle", update="ebw", iterations=1)[0].pool.means, whole.pool.means
+    )
+    _, steps = refine(whole, "mmi", update="ebw", iterations=1)
+    assert [step["utterances"] for step in steps] == [30, 30]
+    assert steps[1]["objective"] > steps[0]["objective"]

@@ -19,6 +19,7 @@ log = logging.getLogger(__name__)
 
 MARGIN = 3.5  # the scale brings the typical utterance's lead over its best rival to this
 LEAST_WEIGHT = 0.02  # of the true word's; weaker competitors are left out of the statistics
+MOST_SCORED = 25_000  # utterances that meet their competitors; maximum-likelihood statistics take them all
 SCORES_AT_ONCE = 2**22
 IMPOSSIBLE = -1e9  # stands for -inf, so that an utterance with no possible rival has a weight of 0
 
@@ -28,8 +29,9 @@ Rows = tuple[np.ndarray, np.ndarray, np.ndarray]
 def _score_rows(fit: Fit) -> Iterator[Rows]:
     """In blocks: the utterances that their own word can produce, their scores, and their words."""
     speech, size = fit.data.speech, min(max(SCORES_AT_ONCE // fit.chains.words, 256), 16_384)
-    for first in range(0, len(speech), size):
-        rows = np.arange(first, min(first + size, len(speech)))
+    scored = np.sort(np.random.default_rng(0).permutation(len(speech))[:MOST_SCORED])
+    for first in range(0, len(scored), size):
+        rows = scored[first : first + size]
         g, true = forward_scores(fit.pool, fit.chains, speech.take(rows)), fit.data.word[rows]
         usable = np.isfinite(g[np.arange(len(g)), true])
         yield rows[usable], np.maximum(g[usable], IMPOSSIBLE, dtype=float), true[usable]
