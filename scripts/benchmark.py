@@ -16,7 +16,8 @@ from isoword import process
 PARTS = {
     "pipeline": "audio to answers, beside Kaldi",
     "kernels": "scoring, EM and MFCCs, beside Kaldi, hmmlearn and the processor's limit",
-    "commands": "what a user waits for: start-up, one file, the demo, compilation",
+    "commands": "what a user waits for: start-up, the check, one file, one second",
+    "demo": "the whole demo, and the cost of compiling",
     "rejection": "the threshold of confidence, on words outside the vocabulary",
     "scale": "10,000 and 100,000 generated utterances",
     "vocabulary": "10,000 generated words",

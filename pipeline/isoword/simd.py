@@ -12,11 +12,12 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from llvmlite import binding, ir
+from llvmlite import ir
 from numba import extending, njit, types
+from numba.core.codegen import get_host_cpu_features
 from numba.extending import models, overload, register_model
 
-LANES = 16 if binding.get_host_cpu_features().get("avx512f") else 8
+LANES = 16 if "+avx512f" in get_host_cpu_features() else 8
 NEVER = np.float32(-1e30)  # log 0. It is finite, so that NEVER - NEVER is no NaN.
 
 Vector = Any  # exists only inside compiled code

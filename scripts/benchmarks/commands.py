@@ -15,21 +15,6 @@ def run(bench: Bench) -> None:
     def wall_s(*arguments: object) -> str:
         return f"{median(spend(*ISOWORD, *arguments).wall_s for _ in range(bench.repeats)):.2f} s"
 
-    cache = bench.folder / "kernels"
-    cold, warm = (
-        spend(
-            *ISOWORD,
-            "run",
-            "--cores=2",
-            "--out",
-            bench.folder / name,
-            NUMBA_CACHE_DIR=cache,
-            XDG_CACHE_HOME=cache,
-        ).wall_s
-        for name in ("cold", "warm")
-    )
-    show("The whole demo on 2 cores", f"{warm:.1f} s; the first run takes {cold - warm:.1f} s more")
-    show("A run with nothing to do", wall_s("run", "--cores=2", "--out", bench.folder / "warm"))
     show("isoword --help", wall_s("--help"))
 
     corpus, file = bench.corpus, bench.folder / "second.wav"

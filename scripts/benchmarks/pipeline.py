@@ -11,6 +11,7 @@ KALDI_TO_SAT = ("prepare", "features", "mono_train", "tri1_train", "sat_train", 
 def run(bench: Bench) -> None:
     said = {utterance.id: utterance.word for utterance in bench.corpus.utterances}
     costs = [bench.afresh("--until", "hypotheses", "--cores", 1) for _ in range(bench.repeats)]
+    bench.isoword("--until", "model")  # for the parts that follow
     rows = [line.split("\t") for line in bench.layout.hypotheses.read_text().splitlines()[1:]]
     errors, cpu_s = sum(said[name] != word for name, word, *_ in rows), median(cost.cpu_s for cost in costs)
 

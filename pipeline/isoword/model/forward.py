@@ -34,7 +34,8 @@ def forward_scores(pool: Pool, chains: Chains, speech: Speech) -> np.ndarray:
 def wiring(pool: Pool, trie: Trie) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """The states in use; where each node finds its parent, its grandparent and its density; and the log
     probabilities of coming from those two."""
-    states, row = np.unique(trie.state, return_inverse=True)
+    used = np.bincount(trie.state) > 0
+    states, row = np.flatnonzero(used), (np.cumsum(used) - 1)[trie.state]
     grandparent = trie.parent[trie.parent]
     links = np.column_stack([trie.parent * LANES, grandparent * LANES, row * PANEL]).astype(np.int32)
     moves = np.column_stack(
