@@ -112,11 +112,8 @@ class Recognizer:
             raise IsowordError("nbest must be 1 or more, and reject a confidence from 0 to 1")
         if not speaker_names(speakers, audio):
             return []
-        decision, words, answers = (
-            self.decide(audio, speakers=speakers, priors=priors),
-            self._model.vocabulary,
-            [],
-        )
+        decision = self.decide(audio, speakers=speakers, priors=priors)
+        words, answers = self._model.vocabulary, []
         for label, posterior in zip(decision.labels, decision.posteriors(), strict=True):
             ranked = np.argsort(-posterior, kind="stable")[: nbest if label >= 0 else 0]
             best = [(words[w], float(posterior[w])) for w in ranked]

@@ -60,15 +60,12 @@ def train(
     if spelled:
         phones = {entry.word: [spell(entry.word)] for entry in entries}
 
-    channel, (system, correction) = (
-        config["corpus"]["channel"],
-        (config["recommended"]["system"], config["recommended"]["correction"]),
-    )
+    channel, seed = config["corpus"]["channel"], config["seed"]
+    system, correction = config["recommended"]["system"], config["recommended"]["correction"]
     with using_threads(threads), threadpool_limits(1):
         mfcc = Mfcc.design(_sample_rate(audio, config["corpus"]), config["features"])
         speech = speech_of(audio, [entry.speaker for entry in entries], mfcc, channel)
         examples = Examples(speech, [entry.word for entry in entries], [entry.id for entry in entries])
-        seed = config["seed"]
         base = train_base(examples, config["model"], mfcc=mfcc, lexicon=phones, spelled=spelled, seed=seed)
         if system == "sat":
             model = train_ensemble(base, examples, config["model"], seed=seed)
