@@ -119,6 +119,22 @@ def broadcast(_: Any, array: Any, index: Any) -> Any:
 
 
 @intrinsic
+def gather(_: Any, array: Any, indexes: Any, first: Any) -> Any:
+    """The numbers at LANES flat indexes, which an int32 array holds from `first` on."""
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        source, places = (context.make_array(signature.args[k])(context, builder, values[k]) for k in (0, 1))
+        vector = _FLOATS(ir.Undefined)
+        for lane in range(LANES):
+            place = builder.load(builder.gep(places.data, [builder.add(values[2], values[2].type(lane))]))
+            number = builder.load(builder.gep(source.data, [place]))
+            vector = builder.insert_element(vector, number, ir.IntType(32)(lane))
+        return vector
+
+    return (_vector(array, indexes, types.intp), emit) if _floats(array) else None
+
+
+@intrinsic
 def store(_: Any, array: Any, index: Any, vector: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> None:
         address = _address(context, builder, signature, values)
@@ -168,11 +184,18 @@ def log2(x: Vector) -> Vector:
 
 
 @inline
-def log_add(a: Vector, b: Vector, c: Vector) -> Vector:
-    """log2(2**a + 2**b + 2**c): the ways into one cell of the forward or backward algorithm."""
+def factor(a: Vector, b: Vector, c: Vector) -> tuple[Vector, Vector]:
+    """2**a + 2**b + 2**c as 2**top * rest, with a rest from 1 to 3."""
     high = maximum(a, b)
     top = maximum(high, c)
-    return top + log2(exp2(minimum(a, b) - top) + exp2(minimum(high, c) - top) + 1.0)
+    return top, exp2(minimum(a, b) - top) + exp2(minimum(high, c) - top) + 1.0
+
+
+@inline
+def log_add(a: Vector, b: Vector, c: Vector) -> Vector:
+    """log2(2**a + 2**b + 2**c): the ways into one cell of the forward or backward algorithm."""
+    top, rest = factor(a, b, c)
+    return top + log2(rest)
 
 
 @inline

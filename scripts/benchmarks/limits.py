@@ -1,5 +1,7 @@
 """How near the two inner loops come to what the processor can do."""
 
+from functools import partial
+
 import numpy as np
 from numba import njit
 from threadpoolctl import threadpool_info
@@ -7,7 +9,7 @@ from threadpoolctl import threadpool_info
 from benchmarks.measure import seconds, show
 from isoword.model.chains import Chains
 from isoword.model.densities import PANEL, evaluate
-from isoword.model.forward import advance, wiring
+from isoword.model.forward import TILE, Wiring, advance, wiring
 from isoword.model.pool import Packed, Pool
 from isoword.simd import LANES, aligned
 
@@ -24,10 +26,12 @@ def _evaluate_often(pool: Packed, states: np.ndarray, gaussians: np.ndarray, dim
 
 
 @njit
-def _advance_often(links: np.ndarray, moves: np.ndarray, states: int) -> None:
-    alpha, density = aligned(len(links) * LANES), aligned((states + 1) * PANEL)
+def _advance_often(wires: Wiring, alone: bool) -> None:
+    vectors = len(wires.parent) // (LANES if alone else 1)
+    alpha, density = aligned(vectors * LANES), aligned((len(wires.states) + 1) * PANEL)
+    rests = aligned(TILE * LANES)
     for _ in range(CALLS):
-        advance(links, moves, len(links), density, alpha)
+        advance(wires, alone, vectors, density, alpha, rests)
 
 
 def show_limits(pool: Pool, chains: Chains, repeats: int) -> None:
@@ -41,10 +45,9 @@ def show_limits(pool: Pool, chains: Chains, repeats: int) -> None:
     rate = 4 * pool.means.size * PANEL * CALLS / taken
     show("Gaussians, with the mixture sums", f"{rate / 1e9:.0f} GFLOP/s: {rate / peak:.0%} of that")
 
-    _, links, moves = wiring(pool, chains.trie)
-    vector_s = seconds(lambda: _advance_often(links, moves, pool.states), repeats) / CALLS / len(links)
-    slots = vector_s * peak / (2 * LANES)
-    show(
-        "Forward loop",
-        f"{1e9 * vector_s / LANES:.2f} ns a cell: {CELL_OPERATIONS} operations in {slots:.0f} multiply-adds",
-    )
+    wires = wiring(pool, chains.trie)
+    for name, utterances in {"Forward loop": LANES, "  for a lone utterance": 1}.items():
+        taken = seconds(partial(_advance_often, wires, utterances == 1), repeats)
+        cell_s = taken / CALLS / len(wires.parent) / utterances
+        slots = cell_s * peak / 2
+        show(name, f"{1e9 * cell_s:.2f} ns a cell: {CELL_OPERATIONS} operations in {slots:.0f} multiply-adds")

@@ -7,11 +7,12 @@ from hypothesis import strategies as st
 from scipy.stats import norm
 
 from isoword.features.speech import Speech
-from isoword.model.forward import forward_scores
+from isoword.model.forward import TILE, forward_scores
 from isoword.model.posteriors import Labels, posteriors
 from isoword.model.tying import Tying
 from isoword.model.word_hmm import word_hmm
 from isoword.parallel import using_threads
+from isoword.simd import LANES
 from random_models import WORDS, random_model, random_speech
 
 
@@ -72,7 +73,7 @@ def test_a_score_depends_on_neither_company_nor_threads():
     speech = random_speech(rng, rng.integers(5, 60, 300))
     with using_threads(3):
         together = forward_scores(pool, chains, speech)
-    for subset in ([7], [299, 4, 11]):
+    for subset in ([7], [299, 4, 11], range(5, 14), range(50, 69)):  # alone, in lanes, and both
         apart = forward_scores(pool, chains, speech.take(np.array(subset)))
         np.testing.assert_array_equal(apart, together[subset])
 
@@ -83,3 +84,15 @@ def test_a_word_without_a_chain_is_impossible():
     chains = Tying.untied(["a", "b", "c"], np.full(3, 3), silence=True).chains([[], WORDS[0], []])
     scores = forward_scores(pool, chains, random_speech(rng, [20]))
     assert np.isfinite(scores[0]).tolist() == [False, True, False]
+
+
+@pytest.mark.parametrize("utterances", [1, 18])
+def test_a_large_vocabulary_equals_the_forward_backward_algorithm(utterances):
+    rng = np.random.default_rng(5)
+    words = [[tuple(rng.choice(list("abc"), rng.integers(1, 9)))] for _ in range(400)]
+    pool, chains = random_model(rng, words=words)
+    speech = random_speech(rng, rng.integers(8, 40, utterances))
+    utterance, word = np.indices((utterances, len(words))).reshape(2, -1)
+    expected = posteriors(pool, chains, speech, Labels(utterance, word, np.ones(len(word)))).loglik
+    assert len(chains.trie.state) > TILE * LANES
+    np.testing.assert_allclose(forward_scores(pool, chains, speech).ravel(), expected, rtol=1e-5)

@@ -1,5 +1,7 @@
 """The scorer: the full forward log-likelihood of every utterance under every word."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from isoword.features.speech import Speech, ranges
@@ -7,67 +9,89 @@ from isoword.model.chains import Chains, Trie
 from isoword.model.densities import PANEL, evaluate
 from isoword.model.pool import BITS, Packed, Pool
 from isoword.parallel import each
-from isoword.simd import LANES, NEVER, aligned, broadcast, kernel, load, log_add, store
+from isoword.simd import (
+    LANES,
+    NEVER,
+    aligned,
+    broadcast,
+    factor,
+    gather,
+    kernel,
+    load,
+    log2,
+    store,
+    whole,
+)
 
-BATCH = 8 * LANES  # utterances in one piece of work
+BATCH = 2 * LANES  # utterances in one piece of work
+FEW = LANES // 2  # fewer utterances than this are quicker one at a time
+TILE = 64  # vectors
+
+
+class Wiring(NamedTuple):
+    """A trie over a pool, as the kernel reads it. The nodes are padded to whole vectors."""
+
+    states: np.ndarray  # those in use
+    gaussians: np.ndarray  # theirs
+    parent: np.ndarray  # (nodes,)
+    grandparent: np.ndarray  # (nodes,)
+    density: np.ndarray  # (nodes,) where the row of its state begins in a panel's densities
+    step: np.ndarray  # (nodes,) log probability of coming from the parent
+    skip: np.ndarray  # (nodes,) and from the grandparent
 
 
 def forward_scores(pool: Pool, chains: Chains, speech: Speech) -> np.ndarray:
     """(utterances, words) natural logarithms, summed over all paths; -inf where there is no path.
 
-    Each lane of a vector holds one utterance, and words share the work on their common prefixes.
+    Words share the work on their common prefixes.
     """
-    packed, trie = pool.packed, chains.trie
-    states, links, moves = wiring(pool, trie)
-    gaussians = ranges(pool.first[states], np.diff(pool.first)[states])
+    packed, trie, wires = pool.packed, chains.trie, wiring(pool, chains.trie)
     scores = np.empty((len(speech), chains.words), np.float32)
-    order = np.argsort(speech.lengths, kind="stable")
+    order = np.argsort(-speech.lengths, kind="stable")  # the longest first, so that threads end together
 
     def run(first: int) -> None:
-        batch = order[first : first + BATCH]
-        _forward(packed, trie, links, moves, states, gaussians, speech.frames, speech.bounds, batch, scores)
+        _forward(packed, trie, wires, speech.frames, speech.bounds, order[first : first + BATCH], scores)
 
     list(each(run, range(0, len(order), BATCH)))
     return scores
 
 
-def wiring(pool: Pool, trie: Trie) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """The states in use; where each node finds its parent, its grandparent and its density; and the log
-    probabilities of coming from those two."""
+def wiring(pool: Pool, trie: Trie) -> Wiring:
     used = np.bincount(trie.state) > 0
-    states, row = np.flatnonzero(used), (np.cumsum(used) - 1)[trie.state]
-    grandparent = trie.parent[trie.parent]
-    links = np.column_stack([trie.parent * LANES, grandparent * LANES, row * PANEL]).astype(np.int32)
-    moves = np.column_stack(
-        [pool.packed.next[trie.state[trie.parent]], pool.packed.skip[trie.state[grandparent]]]
+    states, row = np.flatnonzero(used), np.cumsum(used) - 1
+    parent, state = (np.pad(x, (0, -len(x) % LANES)) for x in (trie.parent, trie.state))
+    return Wiring(
+        states,
+        ranges(pool.first[states], np.diff(pool.first)[states]),
+        *(x.astype(np.int32) for x in (parent, parent[parent], row[state] * PANEL)),
+        pool.packed.next[state[parent]],
+        pool.packed.skip[state[parent[parent]]],
     )
-    return states, links, moves
 
 
 @kernel
 def _forward(
     pool: Packed,
     trie: Trie,
-    links: np.ndarray,
-    moves: np.ndarray,
-    states: np.ndarray,
-    gaussians: np.ndarray,
+    wires: Wiring,
     frames: np.ndarray,
     bounds: np.ndarray,
     batch: np.ndarray,
     scores: np.ndarray,
 ) -> None:
-    """Fill the rows `batch` of `scores`. `batch` is sorted by length."""
-    dims, nodes = frames.shape[1], len(links)
-    panel, alpha = aligned(dims * PANEL), aligned(nodes * LANES)
-    shares, density = aligned((len(gaussians) + 3) * PANEL), aligned((len(states) + 1) * PANEL)
-    for first in range(0, len(batch), LANES):
-        group = batch[first : first + LANES]
+    """Fill the rows `batch` of `scores`. `batch` is sorted by falling length."""
+    dims, nodes, states = frames.shape[1], len(wires.parent), len(wires.states)
+    panel, alpha = aligned(dims * PANEL), aligned(nodes * (LANES if len(batch) >= FEW else 1))
+    shares, density = aligned((len(wires.gaussians) + 3) * PANEL), aligned((states + 1) * PANEL)
+    rests = aligned(TILE * LANES)
+    while len(batch):
+        width = LANES if len(batch) >= FEW else 1  # of a node in alpha
+        group, batch = batch[:width], batch[width:]
         lanes = len(group)
         steps = PANEL // lanes  # a panel holds this many frames of each utterance
         offset = np.zeros(lanes)
-        alpha[:] = NEVER
-        for t in range(bounds[group[-1] + 1] - bounds[group[-1]]):
+        alpha[: nodes * width] = NEVER
+        for t in range(bounds[group[0] + 1] - bounds[group[0]]):
             column = t % steps * lanes
             if column == 0:
                 for k in range(steps * lanes):
@@ -75,30 +99,49 @@ def _forward(
                     frame = frames[min(bounds[u] + t + k // lanes, bounds[u + 1] - 1)]
                     for d in range(dims):
                         panel[d * PANEL + k] = frame[d]
-                evaluate(pool, states, gaussians, panel, shares, density)
+                evaluate(pool, wires.states, wires.gaussians, panel, shares, density)
             reached = trie.reachable[min(2 * t + 1, len(trie.reachable) - 1)]
             if t == 0:
                 for n in range(1, reached):
-                    store(alpha, n * LANES, broadcast(trie.start, n) + load(density, links[n, 2]))
+                    for lane in range(lanes):
+                        alpha[n * width + lane] = trie.start[n] + density[wires.density[n] + lane]
             else:
-                advance(links, moves, reached, density[column:], alpha)
+                advance(
+                    wires, width == 1, whole(reached * width, LANES) // LANES, density[column:], alpha, rests
+                )
             for lane, u in enumerate(group):
-                offset[lane] += density[len(states) * PANEL + column + lane]
+                offset[lane] += density[states * PANEL + column + lane]
                 if t == bounds[u + 1] - bounds[u] - 1:
-                    _finish(pool, trie, alpha[lane:], offset[lane], scores[u])
+                    _finish(pool, trie, alpha[lane::width], offset[lane], scores[u])
 
 
 @kernel
 def advance(
-    links: np.ndarray, moves: np.ndarray, reached: int, density: np.ndarray, alpha: np.ndarray
+    wires: Wiring, alone: bool, vectors: int, density: np.ndarray, alpha: np.ndarray, rests: np.ndarray
 ) -> None:
-    """One frame. Children come first, so that a parent still holds the frame before."""
-    for back in range(1, reached):
-        n = np.uintp(reached - back)
-        stepped = load(alpha, links[n, 0]) + broadcast(moves, 2 * np.intp(n))
-        skipped = load(alpha, links[n, 1]) + broadcast(moves, 2 * np.intp(n) + 1)
-        at = np.intp(n) * LANES
-        store(alpha, at, log_add(load(alpha, at), stepped, skipped) + load(density, links[n, 2]))
+    """One frame. A vector holds one node for several utterances, or several nodes for one that is `alone`.
+
+    Children come first, so that a parent still holds the frame before. A cell's work is cut into two
+    loops, since the processor overlaps short chains of operations better than long ones.
+    """
+    _, _, parent, grandparent, row, step, skip = wires
+    for last in range(vectors - 1, -1, -TILE):
+        count = min(TILE, last + 1)
+        for k in range(count):
+            v = last - k
+            if alone:
+                stepped = gather(alpha, parent, v * LANES) + load(step, v * LANES)
+                skipped = gather(alpha, grandparent, v * LANES) + load(skip, v * LANES)
+            else:
+                stepped = load(alpha, parent[np.uintp(v)] * LANES) + broadcast(step, v)
+                skipped = load(alpha, grandparent[np.uintp(v)] * LANES) + broadcast(skip, v)
+            top, rest = factor(load(alpha, v * LANES), stepped, skipped)
+            store(alpha, v * LANES, top)
+            store(rests, k * LANES, rest)
+        for k in range(count):
+            v = last - k
+            here = gather(density, row, v * LANES) if alone else load(density, row[np.uintp(v)])
+            store(alpha, v * LANES, load(alpha, v * LANES) + log2(load(rests, k * LANES)) + here)
 
 
 @kernel
@@ -106,7 +149,7 @@ def _finish(pool: Packed, trie: Trie, alpha: np.ndarray, offset: float, row: np.
     """Sum each word's ways to end."""
     total = np.full(len(row), -np.inf)
     for k, node in enumerate(trie.end_node):
-        value = np.float64(alpha[node * LANES]) - pool.stay[trie.state[node]] + trie.end_weight[k]
+        value = np.float64(alpha[node]) - pool.stay[trie.state[node]] + trie.end_weight[k]
         if value > NEVER / 2:
             word = trie.end_word[k]
             high, gap = max(total[word], value), abs(total[word] - value)
