@@ -18,7 +18,7 @@ def speech_span(frames: np.ndarray) -> tuple[int, int]:
     a word's first and last states to model noise, and then the noise picks the word.
     """
     first, end = 0, len(frames)
-    live = np.flatnonzero(np.abs(frames[:, 1:]).sum(axis=1) > 0.05)  # digital silence has a flat spectrum
+    (live,) = (np.abs(frames[:, 1:]).sum(axis=1) > 0.05).nonzero()  # digital silence has a flat spectrum
     if len(live) > 4 * EDGE_FRAMES:
         first = live[0] + EDGE_FRAMES * (live[0] > 0)
         end = live[-1] + 1 - EDGE_FRAMES * (live[-1] + 1 < end)
@@ -27,10 +27,12 @@ def speech_span(frames: np.ndarray) -> tuple[int, int]:
     level = np.convolve(frames[first:end, 0], np.full(5, 0.2), "valid")
     background = np.partition(level, len(level) // 10)[len(level) // 10]
     excess = level - (background + LOUD * (level.max() - background))
-    loud = np.flatnonzero(excess >= 0)
-    burst = np.cumsum(np.diff(loud, prepend=loud[0]) > GAP_FRAMES)
-    mass = np.bincount(burst, excess[loud])
-    loud = first + 2 + loud[mass[burst] >= LEAST_MASS * mass.max()]
+    (loud,) = (excess >= 0).nonzero()
+    if (pauses := loud[1:] - loud[:-1] > GAP_FRAMES).any():
+        burst = np.append(0, pauses.cumsum())
+        mass = np.bincount(burst, excess[loud])
+        loud = loud[mass[burst] >= LEAST_MASS * mass.max()]
+    loud += first + 2
     return int(max(loud[0] - MARGIN_FRAMES, first)), int(min(loud[-1] + 1 + MARGIN_FRAMES, end))
 
 

@@ -86,8 +86,9 @@ class Mfcc:
         signal = np.zeros(max(len(samples), self.fft_size), np.float32)
         signal[: len(samples)] = samples
         signal[1:] -= PREEMPHASIS * signal[:-1]
-        frames = np.lib.stride_tricks.sliding_window_view(signal, self.fft_size)[:: self.hop]
-        spectrum = rfft(frames * self._taper)
-        power = (spectrum.real**2 + spectrum.imag**2) @ self.filters.T
+        shape = 1 + (len(signal) - self.fft_size) // self.hop, self.fft_size
+        frames = np.ndarray(shape, np.float32, signal, strides=(self.hop * signal.itemsize, signal.itemsize))
+        squares = rfft(frames * self._taper).view(np.float32) ** 2
+        power = (squares[:, ::2] + squares[:, 1::2]) @ self.filters.T
         decibels = 10 * np.log10(np.maximum(power, FLOOR_POWER))
         return np.maximum(decibels, decibels.max() - RANGE_DB) @ self._basis
