@@ -1,6 +1,7 @@
 """fMLLR: the affine map of a speaker's features that makes them likeliest under a model (Gales, 1998)."""
 
 import itertools
+from functools import reduce
 from typing import NamedTuple
 
 import numpy as np
@@ -9,7 +10,7 @@ from isoword.features.projection import project
 from isoword.features.speech import Speech, group
 from isoword.model.chains import Chains
 from isoword.model.pool import Pool
-from isoword.model.posteriors import Labels, Posteriors, posteriors
+from isoword.model.posteriors import Labels, Posteriors, over_posteriors
 from isoword.model.tying import SILENCE
 from isoword.parallel import each
 from isoword.simd import LANES, aligned, broadcast, kernel, load, splat, store, whole
@@ -49,10 +50,8 @@ def adapt(pool: Pool, chains: Chains, aligned_on: Speech, labels: Labels, speech
         return Auxiliary(found.weight[keep].sum(dtype=float), k, G)
 
     def transform(pairs: np.ndarray) -> np.ndarray:
-        total = prior.times(PRIOR_FRAMES / prior.frames)
-        for block in speech.blocks(labels.utterance[pairs]):
-            total = total.plus(observed(posteriors(pool, chains, aligned_on, labels.take(pairs[block]))))
-        return best_transform(total)
+        parts = over_posteriors(observed, pool, chains, aligned_on, labels.take(pairs))
+        return best_transform(reduce(Auxiliary.plus, parts, prior.times(PRIOR_FRAMES / prior.frames)))
 
     several = np.bincount(speech.speakers) > 1
     pairs = group(speech.speakers[labels.utterance], len(several))

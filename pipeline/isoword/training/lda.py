@@ -3,6 +3,7 @@
 import numpy as np
 
 from isoword.features.speech import Speech
+from isoword.model.posteriors import Posteriors
 from isoword.model.tying import SILENCE
 from isoword.training.data import Fit
 
@@ -16,9 +17,12 @@ MLLT_SWEEPS = 8
 def sample_states(fit: Fit) -> tuple[np.ndarray, np.ndarray]:
     """Evenly spaced frames of speech, and the state of each one's likeliest Gaussian, in order of state."""
     state = np.full(len(fit.data.speech.frames), SILENCE, np.int32)
-    for found in fit.align(lambda found: found):
+
+    def mark(found: Posteriors) -> None:
         rising = np.argsort(found.weight, kind="stable")
         state[found.frame[rising]] = fit.pool.state[found.gaussian[rising]]
+
+    list(fit.align(mark))
     rows = np.flatnonzero(state != SILENCE)
     rows = rows[:: 1 + len(rows) // MOST_FRAMES]
     rows = rows[np.argsort(state[rows], kind="stable")]
