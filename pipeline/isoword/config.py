@@ -179,7 +179,7 @@ def _check_together(values: Mapping[str, Any]) -> None:
             "words are equally frequent",
         ),
         (
-            bands != "auto" and cepstra > bands,
+            "auto" not in (cepstra, bands) and cepstra > bands,
             f"features.cepstra ({cepstra}) can't exceed features.mel_bands ({bands})",
         ),
         (

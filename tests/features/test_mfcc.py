@@ -3,7 +3,6 @@ import numpy as np
 import pytest
 
 from isoword.config import load_config
-from isoword.errors import IsowordError
 from isoword.features.augment import augment, warp_matrix
 from isoword.features.mfcc import LOWEST_HZ, PREEMPHASIS, RANGE_DB, Mfcc, cosine_basis
 from isoword.features.speech import Speech
@@ -33,11 +32,6 @@ def test_silent_short_and_clipped_audio_give_finite_frames(samples):
     frames = Mfcc.design(8000, DEFAULTS)(samples)
     assert len(frames) >= 1
     assert np.isfinite(frames).all()
-
-
-def test_more_cepstra_than_bands_is_refused():
-    with pytest.raises(IsowordError, match="can't exceed"):
-        Mfcc.design(8000, DEFAULTS | {"cepstra": 20, "mel_bands": 10})
 
 
 @pytest.mark.parametrize("factor", [0.9, 1.0, 1.1])

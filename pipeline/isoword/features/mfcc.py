@@ -7,7 +7,6 @@ from functools import cached_property
 import numpy as np
 from platformdirs import user_cache_path
 
-from isoword.errors import IsowordError
 from isoword.files import replacing
 from isoword.settings import FeatureSettings
 
@@ -60,8 +59,6 @@ class Mfcc:
             bands = max(round(float(mel(sample_rate / 2)) / 90), 0 if cepstra == "auto" else cepstra)
         if cepstra == "auto":  # 10 and 13; finer detail would resolve the harmonics of high voices
             cepstra = min(round(0.42 * bands), 20)
-        if cepstra > bands:
-            raise IsowordError(f"features.cepstra ({cepstra}) can't exceed features.mel_bands ({bands})")
         fft_size = 1 << (window - 1).bit_length()
         return cls(sample_rate, window, hop, cepstra, _mel_filters(sample_rate, fft_size, bands))
 
