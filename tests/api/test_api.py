@@ -132,7 +132,7 @@ def test_works_in_cross_val_score(speak):
         (lambda r, audio: r.recognize(["absent.wav"]), "absent.wav"),
         (lambda r, audio: r.score(audio, speakers=["a"]), "2 utterances but 1 speakers"),
         (lambda r, audio: r.with_words([]), "1 to 20,000"),
-        (lambda r, audio: isoword.train(audio, ["a", "A"]), "from 2 to"),
+        (lambda r, audio: isoword.train(audio, ["a", "A"]), "at least 2"),
         (lambda r, audio: isoword.train([x for x, _ in audio], ["a", "b"]), "need their rate"),
         (lambda r, audio: isoword.train(audio, ["a", "b"], lexicon={"a": ["x"]}), "'b' isn't in the lexicon"),
         (

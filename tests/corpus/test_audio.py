@@ -8,8 +8,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from isoword.corpus import audio, recording
-from isoword.corpus.audio import conform, find_audio, read_audio, read_kaldi_features, read_utterances
+from isoword.corpus.audio import conform, read_audio, read_kaldi_features, read_utterances
 from isoword.corpus.manifest import Utterance
+from isoword.corpus.sources import audio_names
 from isoword.errors import IsowordError
 from small_corpora import noise, record, write
 
@@ -44,8 +45,8 @@ def segment(path, start_s=0.0, end_s=None):
 @pytest.mark.parametrize(("name", "container", "subtype", "error"), CODINGS)
 def test_each_coding_gives_the_tone_at_the_rate_asked(tmp_path, name, container, subtype, error):
     record(tmp_path / name, tone(48_000), rate=48_000, format=container, subtype=subtype)
-    (path,) = find_audio(tmp_path)
-    samples = read_audio(path, sample_rate=16_000)
+    assert audio_names(tmp_path) == [name]
+    samples = read_audio(tmp_path / name, sample_rate=16_000)
     assert samples.dtype == np.float32 and samples.shape == (8000,)
     np.testing.assert_allclose(samples[800:-800], tone(16_000)[800:-800], atol=error)
 
@@ -141,7 +142,7 @@ def test_hidden_files_are_ignored_and_links_are_followed_once(tmp_path):
         write(tmp_path / name)
     (tmp_path / "a" / "up").symlink_to(tmp_path)
     (tmp_path / "c").symlink_to(tmp_path / "b")
-    assert find_audio(tmp_path) == [tmp_path / name for name in ("a/1.WAV", "b/1.wav", "c/1.wav")]
+    assert audio_names(tmp_path) == ["a/1.WAV", "b/1.wav", "c/1.wav"]
 
 
 @pytest.fixture(scope="module")

@@ -6,7 +6,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy import stats
 
-from isoword.report.statistics import compare, error_rate, sign_flip_test, speaker_groups
+from isoword.features.speech import number_speakers
+from isoword.report.statistics import compare, error_rate, sign_flip_test
 
 
 def rate_of(errors_by_speaker, utterances_each):
@@ -17,7 +18,7 @@ def rate_of(errors_by_speaker, utterances_each):
 @pytest.mark.parametrize("errors", [0, 1, 17, 200])
 @pytest.mark.parametrize("speaker", ["", "only"])
 def test_without_several_speakers_the_interval_is_clopper_pearsons(errors, speaker):
-    rate = error_rate(np.arange(200) < errors, speaker_groups([speaker] * 200))
+    rate = error_rate(np.arange(200) < errors, number_speakers([speaker] * 200))
     expected = stats.binomtest(errors, 200).proportion_ci()
     assert (rate.low, rate.high) == pytest.approx((100 * expected.low, 100 * expected.high))
 
@@ -45,7 +46,7 @@ def test_intervals_cover_the_rate_of_a_population_of_unequal_speakers(speakers):
 @given(st.lists(st.tuples(st.booleans(), st.sampled_from(["", "a", "b", "c"])), min_size=1))
 def test_the_interval_holds_the_rate(rows):
     wrong, speakers = zip(*rows, strict=True)
-    rate = error_rate(np.array(wrong), speaker_groups(speakers))
+    rate = error_rate(np.array(wrong), number_speakers(speakers))
     assert 0 <= rate.low <= rate.percent <= rate.high <= 100
     assert rate.low < rate.high
 

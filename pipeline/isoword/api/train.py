@@ -13,12 +13,11 @@ from isoword.config import load_config
 from isoword.corpus.band import Bands
 from isoword.corpus.entry import Entry
 from isoword.corpus.findings import Findings, some
-from isoword.corpus.lexicon import as_lexicon, read_lexicon, spell
-from isoword.corpus.limits import MAX_VOCABULARY
+from isoword.corpus.lexicon import as_lexicon, read_lexicon
 from isoword.corpus.manifest import Lexicon
 from isoword.corpus.recording import Recording
 from isoword.corpus.speakers import settle_speakers
-from isoword.corpus.words import in_lexicon, unify_words
+from isoword.corpus.words import in_lexicon, settle_words, spelled_lexicon
 from isoword.errors import IsowordError
 from isoword.features.mfcc import Mfcc
 from isoword.parallel import using_threads
@@ -56,9 +55,17 @@ def train(
         for i, (word, name) in enumerate(zip(words, names, strict=True))
     ]
     spelled = lexicon == "letters"
-    phones = _settle(entries, None if spelled else _read(lexicon, entries))
+    findings, phones = Findings(), None if spelled else _read(lexicon, entries)
+    entries = settle_words(entries, phones, findings)
     if spelled:
-        phones = {entry.word: [spell(entry.word)] for entry in entries}
+        phones = spelled_lexicon(entries)
+    if phones is not None:
+        in_lexicon(entries, phones, "given", findings)
+    if findings.bad:
+        raise IsowordError(some(findings.bad))
+    if (count := len({entry.word for entry in entries})) < 2:
+        raise IsowordError(f"training needs at least 2 different words, and has {count}")
+    settle_speakers(entries, findings)
 
     channel, seed = config["corpus"]["channel"], config["seed"]
     system, correction = config["recommended"]["system"], config["recommended"]["correction"]
@@ -78,21 +85,6 @@ def _read(lexicon: LexiconSource, entries: list[Entry]) -> Lexicon | None:
     if isinstance(lexicon, str | os.PathLike):
         return read_lexicon(os.fspath(lexicon), phrases={entry.word for entry in entries})
     return None if lexicon is None else as_lexicon(lexicon)
-
-
-def _settle(entries: list[Entry], lexicon: Lexicon | None) -> Lexicon | None:
-    """Apply the checks of a run to the words and speakers."""
-    findings = Findings()
-    unify_words(entries, lexicon, findings)
-    findings.bad += [f"{entry.place}: has no word" for entry in entries if not entry.word]
-    if lexicon is not None:
-        in_lexicon(entries, lexicon, "given", findings)
-    if findings.bad:
-        raise IsowordError(some(findings.bad))
-    if not 2 <= (count := len({entry.word for entry in entries})) <= MAX_VOCABULARY:
-        raise IsowordError(f"training needs from 2 to {MAX_VOCABULARY:,} different words, and has {count:,}")
-    settle_speakers(entries, findings)
-    return lexicon
 
 
 def _sample_rate(audio: Sequence[Audio], settings: CorpusSettings) -> int:

@@ -12,7 +12,6 @@ from isoword.errors import IsowordError
 from isoword.files import replacing
 
 logger = logging.getLogger(__name__)
-HEADER = ("utterance", "word", "confidence", "cycle")
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -43,6 +42,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
+    from isoword.decoding.answers import Row, answer_rows
     from isoword.decoding.correction import correct, find_bias
     from isoword.decoding.priors import read_priors
     from isoword.decoding.score_files import read_scores
@@ -62,23 +62,16 @@ def run(args: argparse.Namespace) -> None:
         iterations=args.iterations,
         seed=args.seed,
     )
-    words = [*scores.words.tolist(), ""]  # the label -1 is no word
-    answers = zip(
-        scores.utterances.tolist(),
-        [words[label] for label in decision.labels],
-        [round(confidence, 4) for confidence in decision.confidence.tolist()],
-        decision.cycle.astype(int).tolist(),
-        strict=True,
-    )
+    answers = answer_rows(scores, decision)
     if args.out is None:
-        sys.stdout.buffer.write(_tsv(answers))
+        sys.stdout.buffer.write(_tsv([Row._fields, *answers]))
     elif args.out.suffix.lower() == ".csv":
         from isoword.report.tables import write_csv
 
-        write_csv(args.out, HEADER, answers)
+        write_csv(args.out, Row._fields, answers)
     else:
         with replacing(args.out) as partial:
-            partial.write_bytes(_tsv(answers))
+            partial.write_bytes(_tsv([Row._fields, *answers]))
     changed = (decision.labels != scores.loglik.argmax(axis=1)) & (decision.labels >= 0)
     logger.info(
         "Utterances: %d, classes: %d, known speakers: %d, answers changed: %d, cycles: %d",
@@ -89,7 +82,7 @@ def run(args: argparse.Namespace) -> None:
     )
 
 
-def _tsv(answers: Iterable[Sequence[object]]) -> bytes:
+def _tsv(rows: Iterable[Sequence[object]]) -> bytes:
     text = io.StringIO()
-    csv.writer(text, delimiter="\t", lineterminator="\n").writerows([HEADER, *answers])
+    csv.writer(text, delimiter="\t", lineterminator="\n").writerows(rows)
     return text.getvalue().encode()

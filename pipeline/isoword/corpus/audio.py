@@ -11,10 +11,8 @@ import numpy as np
 from isoword.corpus.limits import MAX_UTTERANCE_S
 from isoword.corpus.manifest import Utterance
 from isoword.corpus.recording import Channel, Recording, mono
-from isoword.corpus.sources import ARCHIVE_ENTRY, find_audio, is_command
+from isoword.corpus.sources import ARCHIVE_ENTRY, is_command
 from isoword.errors import IsowordError
-
-__all__ = ["conform", "find_audio", "read_audio", "read_kaldi_features", "read_utterances"]
 
 # Utterances are read this many at a time, recording by recording, in case their order mixes recordings.
 LOOKAHEAD = 256

@@ -8,14 +8,13 @@ from isoword.corpus.copies import without_copies
 from isoword.corpus.entry import Entry
 from isoword.corpus.findings import Findings, count
 from isoword.corpus.layouts.kaldi import command_files
-from isoword.corpus.lexicon import read_lexicon, spell
-from isoword.corpus.limits import MAX_VOCABULARY
+from isoword.corpus.lexicon import read_lexicon
 from isoword.corpus.listing import list_entries
 from isoword.corpus.manifest import Corpus, Lexicon
 from isoword.corpus.sources import ARCHIVE_ENTRY, is_command
 from isoword.corpus.speakers import settle_speakers
 from isoword.corpus.splits import make_folds
-from isoword.corpus.words import in_lexicon, note_weak_words, unify_words, with_models
+from isoword.corpus.words import in_lexicon, note_weak_words, settle_words, spelled_lexicon, with_models
 from isoword.errors import IsowordError
 from isoword.settings import CorpusSettings
 from isoword.shipped import PACKAGE
@@ -89,14 +88,9 @@ def _build(settings: CorpusSettings, findings: Findings, *, seed: int) -> Corpus
 
     entries = list_entries(_local(settings), findings)
     lexicon = _read_lexicon(settings["lexicon"], entries, findings)
-    unify_words(entries, lexicon, findings)
-    words = sorted({entry.word for entry in entries})
-    if len(words) > MAX_VOCABULARY:
-        raise IsowordError(f"the corpus has {len(words):,} different words; the limit is {MAX_VOCABULARY:,}")
-    findings.bad += [f"{entry.place}: has no word" for entry in entries if not entry.word]
-    entries = [entry for entry in entries if entry.word]
+    entries = settle_words(entries, lexicon, findings)
     if settings["lexicon"] == "letters":
-        lexicon = {word: [spell(word)] for word in words if word}
+        lexicon = spelled_lexicon(entries)
     covered = entries if lexicon is None else in_lexicon(entries, lexicon, str(settings["lexicon"]), findings)
 
     check = check_features if settings["kaldi_features"] else check_audio

@@ -34,13 +34,8 @@ def locate(path: str, folder: str) -> str:
     return next(filter(os.path.exists, places), places[0])
 
 
-def find_audio(folder: Path | str) -> list[Path]:
-    """The recordings at any depth under `folder`, sorted, without hidden files and folders."""
-    return [Path(folder, name) for name in audio_names(folder)]
-
-
 def audio_names(folder: Path | str) -> list[str]:
-    """The same as `find_audio`, as paths relative to `folder`."""
+    """Those of `file_names` that are recordings."""
     return [name for name in file_names(folder) if is_audio(name)]
 
 

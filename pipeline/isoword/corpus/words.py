@@ -5,12 +5,27 @@ from collections.abc import Callable, Iterable
 
 from isoword.corpus.entry import Entry
 from isoword.corpus.findings import Findings
-from isoword.corpus.lexicon import pronounce
+from isoword.corpus.lexicon import pronounce, spell
+from isoword.corpus.limits import MAX_VOCABULARY
 from isoword.corpus.manifest import Fold, Lexicon
 from isoword.corpus.text import tidy, word_key
+from isoword.errors import IsowordError
 
 
-def unify_words(entries: list[Entry], lexicon: Lexicon | None, findings: Findings) -> None:
+def settle_words(entries: list[Entry], lexicon: Lexicon | None, findings: Findings) -> list[Entry]:
+    """The entries that have a word, each word in one spelling. Refuses too many words."""
+    _unify_words(entries, lexicon, findings)
+    if (words := len({entry.word for entry in entries})) > MAX_VOCABULARY:
+        raise IsowordError(f"the corpus has {words:,} different words; the limit is {MAX_VOCABULARY:,}")
+    findings.bad += [f"{entry.place}: has no word" for entry in entries if not entry.word]
+    return [entry for entry in entries if entry.word]
+
+
+def spelled_lexicon(entries: list[Entry]) -> Lexicon:
+    return {word: [spell(word)] for word in sorted({entry.word for entry in entries})}
+
+
+def _unify_words(entries: list[Entry], lexicon: Lexicon | None, findings: Findings) -> None:
     """Give each word its commonest spelling, unless the lexicon pronounces the spellings differently."""
 
     def distinct(spellings: list[str]) -> bool:

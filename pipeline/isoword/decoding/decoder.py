@@ -66,5 +66,5 @@ class Decoder:
             decision = correct(scores[own], speakers=["one"] * len(own), bias="auto", scale=SCALE)
             posterior = decision.posteriors()
             row, word = np.nonzero(posterior > LEAST_POSTERIOR)
-            parts.append((own[row], word, posterior[row, word]))
-        return Labels(*map(np.concatenate, zip(*parts, strict=True)))
+            parts.append(Labels(own[row], word, posterior[row, word]))
+        return Labels.joined(parts)

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from isoword.decoding.contest import blocks
+from isoword.features.speech import group
 
 CANDIDATES = 1024  # of one speaker's utterances are searched, which keeps the time linear
 REACH = 0.5  # x the root of their count: the ranks over which a neighbour's weight falls by e
@@ -66,6 +67,4 @@ def _rank_weights(candidates: int) -> np.ndarray:
 
 def _groups(groups: np.ndarray) -> Iterator[np.ndarray]:
     """The rows of each group that has more than one."""
-    rows, sizes = np.argsort(groups, kind="stable"), np.bincount(groups)
-    for end, size in zip(sizes.cumsum()[sizes > 1], sizes[sizes > 1], strict=True):
-        yield rows[end - size : end]
+    return (rows for rows in group(groups) if len(rows) > 1)

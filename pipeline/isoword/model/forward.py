@@ -59,13 +59,15 @@ def forward_scores(pool: Pool, chains: Chains, speech: Speech) -> np.ndarray:
 def wiring(pool: Pool, trie: Trie) -> Wiring:
     used = np.bincount(trie.state) > 0
     states, row = np.flatnonzero(used), np.cumsum(used) - 1
-    parent, state = (np.pad(x, (0, -len(x) % LANES)) for x in (trie.parent, trie.state))
+    parent, state = (np.pad(x, (0, -len(x) % LANES)).astype(np.int32) for x in (trie.parent, trie.state))
     return Wiring(
-        states,
-        ranges(pool.first[states], np.diff(pool.first)[states]),
-        *(x.astype(np.int32) for x in (parent, parent[parent], row[state] * PANEL)),
-        pool.packed.next[state[parent]],
-        pool.packed.skip[state[parent[parent]]],
+        states=states,
+        gaussians=ranges(pool.first[states], np.diff(pool.first)[states]),
+        parent=parent,
+        grandparent=parent[parent],
+        density=(row[state] * PANEL).astype(np.int32),
+        step=pool.packed.next[state[parent]],
+        skip=pool.packed.skip[state[parent[parent]]],
     )
 
 

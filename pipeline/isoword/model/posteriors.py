@@ -1,6 +1,6 @@
 """The forward-backward algorithm: which Gaussians made each frame of an utterance, given its word."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple, TypeVar
 
 import numpy as np
@@ -28,6 +28,10 @@ class Labels(NamedTuple):
     def of(cls, words: np.ndarray) -> "Labels":
         """One word for each utterance."""
         return cls(np.arange(len(words)), words, np.ones(len(words)))
+
+    @classmethod
+    def joined(cls, parts: Iterable["Labels"]) -> "Labels":
+        return cls(*map(np.concatenate, zip(*parts, strict=True)))
 
     def take(self, pairs: slice | np.ndarray) -> "Labels":
         return Labels(self.utterance[pairs], self.word[pairs], self.weight[pairs])

@@ -6,11 +6,12 @@ from typing import NamedTuple
 import numpy as np
 
 from isoword.corpus.manifest import Corpus, Utterance
+from isoword.features.speech import number_speakers
 from isoword.layout import Layout, conditions
 from isoword.model.history import read_summary
 from isoword.report import systems
 from isoword.report.outcomes import NO_ANSWER, Outcomes, tested
-from isoword.report.statistics import Comparison, Rate, compare, error_rate, speaker_groups
+from isoword.report.statistics import Comparison, Rate, compare, error_rate
 from isoword.report.systems import System
 from isoword.report.wer import wer_lines
 from isoword.settings import Config
@@ -32,7 +33,7 @@ class Results:
         self.words = self.corpus.test_vocabulary
         self.utterances, self._truth = tested(self.corpus)
         self.speakers = sorted({utterance.speaker for utterance in self.utterances} - {""})
-        self._groups = speaker_groups([utterance.speaker for utterance in self.utterances])
+        self._groups = number_speakers([utterance.speaker for utterance in self.utterances])
         self.baseline = systems.baseline(config)
         self.best = systems.best(config)
         self.single = systems.single(config)

@@ -1,6 +1,5 @@
 """Intervals and paired tests that take the speaker, not the utterance, as the independent unit."""
 
-from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -25,12 +24,6 @@ class Comparison(NamedTuple):
     broken: int  # utterances that only the other system gets wrong
     p_utterances: float  # McNemar's exact test
     p_speakers: float | None  # the exact test over speakers; None with only one
-
-
-def speaker_groups(speakers: Sequence[str]) -> np.ndarray:
-    """Number the speakers from 0. An utterance of an unknown speaker, "", is a group of its own."""
-    number: dict[str | int, int] = {}
-    return np.array([number.setdefault(name or i, len(number)) for i, name in enumerate(speakers)])
 
 
 def error_rate(wrong: np.ndarray, groups: np.ndarray) -> Rate:

@@ -9,11 +9,12 @@ import numpy as np
 from isoword.model.forward import forward_scores
 from isoword.model.history import Step
 from isoword.model.model import Model
+from isoword.model.pool import Pool
 from isoword.model.posteriors import Labels
 from isoword.settings import RefineSettings
 from isoword.training.data import Examples, Fit, fit_of
 from isoword.training.objectives import Objective, objective_named
-from isoword.training.updates import UPDATES
+from isoword.training.updates import ebw, gpd
 
 log = logging.getLogger(__name__)
 
@@ -57,6 +58,16 @@ def weigh(objective: Objective, scale: float, rows: Rows) -> tuple[float, Labels
     return value.sum(), Labels(utterances[row], word, weight[row, word])
 
 
+def _updated(fit: Fit, labels: Labels, update: str) -> Pool:
+    numerator, denominator = (
+        fit.statistics(side.take(side.weight > 0)).gaussians
+        for side in (labels, labels._replace(weight=-labels.weight))
+    )
+    if update == "gpd":
+        return gpd(fit.pool, numerator, denominator)
+    return ebw(fit.pool, numerator, denominator, fit.statistics().gaussians)
+
+
 def refine(fit: Fit, system: str, *, update: str, iterations: int) -> tuple[Fit, list[Step]]:
     """Returns the refined model, and the objective and errors before each update and after the last."""
     steps, scale = [], 0.0
@@ -77,10 +88,7 @@ def refine(fit: Fit, system: str, *, update: str, iterations: int) -> tuple[Fit,
         if iteration == iterations:
             break
         if discriminative:
-            labels = Labels(*map(np.concatenate, zip(*parts, strict=True)))
-            against = labels._replace(weight=-labels.weight)
-            sides = (labels.take(labels.weight > 0), against.take(against.weight > 0), fit.data.labels)
-            fit = fit.having(UPDATES[update](fit.pool, *(fit.statistics(side).gaussians for side in sides)))
+            fit = fit.having(_updated(fit, Labels.joined(parts), update))
         else:
             from isoword.training.baum_welch import baum_welch  # hmmlearn is slow to import
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from isoword.model.statistics import Moments
 from isoword.model.tying import GENERIC, Pronunciations, Tying
-from isoword.training.variances import pooled_variance
+from isoword.training.variances import pooled_variance, smoothed_variance
 
 LEAST_FRAMES = 50  # in a leaf
 SMOOTHING_FRAMES = 20.0
@@ -17,7 +17,7 @@ ASKED = 0.3  # the share of questions that each node tries, when trees are to di
 def _loglik(table: np.ndarray, variance: np.ndarray) -> np.ndarray:
     """Of each class's frames under one Gaussian, less a constant for each frame."""
     classes = Moments(table)
-    spread = (classes.scatter + SMOOTHING_FRAMES * variance) / (classes.count + SMOOTHING_FRAMES)[..., None]
+    spread = smoothed_variance(classes, variance, SMOOTHING_FRAMES)
     return -0.5 * classes.count * np.log(spread / variance).sum(axis=-1)
 
 

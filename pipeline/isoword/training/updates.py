@@ -1,15 +1,12 @@
-"""The two updates. Each takes numerator, denominator and maximum-likelihood statistics."""
+"""The two updates, from the statistics of the numerator and the denominator."""
 
-from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
 
 from isoword.model.pool import Pool
 from isoword.model.statistics import Moments
-from isoword.training.variances import TINY, VARIANCE_PRIOR_FRAMES, pooled_variance
-
-Update = Callable[[Pool, Moments, Moments, Moments], Pool]
+from isoword.training.variances import TINY, VARIANCE_PRIOR_FRAMES, pooled_variance, smoothed_variance
 
 E = 2.0  # D is at least this many denominator counts
 I_SMOOTHING_FRAMES = 40.0
@@ -42,15 +39,16 @@ def _moved(pool: Pool, shift: np.ndarray, ratio: np.ndarray, weights: np.ndarray
 
 
 def ebw(pool: Pool, numerator: Moments, denominator: Moments, ml: Moments) -> Pool:
-    """Extended Baum-Welch with I-smoothing, and a D for each Gaussian (Povey, 2003)."""
+    """Extended Baum-Welch with I-smoothing, and a D for each Gaussian (Povey, 2003).
+
+    ml: the maximum-likelihood statistics.
+    """
     # I-smoothing adds frames at the estimate that Baum-Welch would make.
     estimate = Moments(
         ml.table + TINY * np.column_stack([np.ones(len(pool.state)), pool.means, pool.means**2])
     )
     offset = (estimate.mean - pool.means) / np.sqrt(pool.variances)
-    spread = (ml.scatter + VARIANCE_PRIOR_FRAMES * pooled_variance(ml)) / (
-        ml.count[:, None] + VARIANCE_PRIOR_FRAMES
-    )
+    spread = smoothed_variance(ml, pooled_variance(ml), VARIANCE_PRIOR_FRAMES)
     tau = I_SMOOTHING_FRAMES
     n, x, s = _about_means(pool, Moments(numerator.table - denominator.table))
     n, x, s = n + tau, x + tau * offset, s + tau * (spread / pool.variances + offset**2)
@@ -69,7 +67,7 @@ def ebw(pool: Pool, numerator: Moments, denominator: Moments, ml: Moments) -> Po
     return _moved(pool, shift, (s + D) / (n + D) - shift**2, weights)
 
 
-def gpd(pool: Pool, numerator: Moments, denominator: Moments, ml: Moments) -> Pool:
+def gpd(pool: Pool, numerator: Moments, denominator: Moments) -> Pool:
     """One step of gradient ascent on μ/σ, log σ and the weights' logits (Juang and Katagiri, 1992).
 
     Each Gaussian's step is divided by the frames that push on it, so that one rate serves any corpus.
@@ -78,6 +76,3 @@ def gpd(pool: Pool, numerator: Moments, denominator: Moments, ml: Moments) -> Po
     rate = GPD_RATE / (numerator.count + denominator.count + I_SMOOTHING_FRAMES)
     ratio = np.exp(np.clip(rate[:, None] * by_deviation, -1, 1))
     return _moved(pool, rate[:, None] * by_mean, ratio, pool.weights * np.exp(rate * by_logit))
-
-
-UPDATES: dict[str, Update] = {"ebw": ebw, "gpd": gpd}

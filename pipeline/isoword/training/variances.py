@@ -13,3 +13,8 @@ LEAST_VARIANCE = 1e-4  # features have about unit variance; this holds where one
 def pooled_variance(classes: Moments) -> np.ndarray:
     """(dimensions,) of the frames about the means of their own classes."""
     return np.maximum(classes.scatter.sum(axis=0) / max(classes.count.sum(), 1), LEAST_VARIANCE)
+
+
+def smoothed_variance(classes: Moments, pooled: np.ndarray, frames: float) -> np.ndarray:
+    """Each class's variance, after adding so many frames of the `pooled` variance."""
+    return (classes.scatter + frames * pooled) / (classes.count + frames)[..., None]
