@@ -19,6 +19,9 @@ PARTS = {
     "commands": "what a user waits for: start-up, the check, one file, one second",
     "demo": "the whole demo, and the cost of compiling",
     "rejection": "the threshold of confidence, on words outside the vocabulary",
+    "layouts": "reading 500 and 50,000 generated utterances in each layout",
+    "methods": "each objective, update and stage, on a small and a large generated corpus",
+    "corrections": "each bias and each kind of score file, on generated scores",
     "scale": "10,000 and 100,000 generated utterances",
     "vocabulary": "10,000 generated words",
 }

@@ -31,6 +31,10 @@ class Bench:
         ]
         return spend(*ISOWORD, "run", *corpus, "--out", self.layout.out, *options)
 
+    def wall_s(self, *arguments: object) -> float:
+        """The median time of an isoword command, from process start."""
+        return median(spend(*ISOWORD, *arguments).wall_s for _ in range(self.repeats))
+
     def afresh(self, *options: object) -> Cost:
         shutil.rmtree(self.layout.out, ignore_errors=True)
         return self.isoword(*options)

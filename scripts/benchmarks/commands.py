@@ -1,19 +1,17 @@
 """What a user waits for."""
 
-from statistics import median
-
 import numpy as np
 import soundfile
 
 import isoword
 from benchmarks.bench import Bench
-from benchmarks.measure import ISOWORD, seconds, show, spend
+from benchmarks.measure import seconds, show
 from isoword.corpus.audio import read_utterances
 
 
 def run(bench: Bench) -> None:
     def wall_s(*arguments: object) -> str:
-        return f"{median(spend(*ISOWORD, *arguments).wall_s for _ in range(bench.repeats)):.2f} s"
+        return f"{bench.wall_s(*arguments):.2f} s"
 
     show("isoword --help", wall_s("--help"))
 

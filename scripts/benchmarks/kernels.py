@@ -63,8 +63,8 @@ def run(bench: Bench) -> None:
         "Two cores against one", f"EM {em_s / on(2, 'EM'):.2f}x, scoring {scoring_s / on(2, 'scoring'):.2f}x"
     )
     for stage in (["adapt"], ["score", "--system=sat", "--adaptation=fmllr"]):
-        command = [*ISOWORD, *stage, bench.layout.out, "--fold=main", "--threads"]
-        one, two = (median(spend(*command, n).wall_s for _ in range(bench.repeats)) for n in (1, 2))
+        command = [*stage, bench.layout.out, "--fold=main", "--threads"]
+        one, two = (bench.wall_s(*command, n) for n in (1, 2))
         show(f"  the whole {stage[0]} job", f"{one:.1f} s, {two:.1f} s: {one / two:.2f}x")
     show_limits(pool, chains, bench.repeats)
 
@@ -111,9 +111,24 @@ def _mfccs(bench: Bench) -> None:
         return median(spend(*command).cpu_s for _ in range(bench.repeats))
 
     hours = sum(utterance.duration_s for utterance in bench.corpus.utterances) / 3600
-    ours = cpu_s(*ISOWORD, "features", bench.layout.out)
-    show(f"MFCCs of {hours:.2f} hours, the whole process", f"{ours:.2f} CPU s")
+    as_given = cpu_s(*ISOWORD, "features", bench.layout.out)
+    show(f"MFCCs of {hours:.2f} hours, the whole process", f"{as_given:.2f} CPU s")
     if bench.args.kaldi:
+        (train, test), out = bench.wav_directories, bench.folder / "from-wav"
+        spend(
+            *ISOWORD,
+            "run",
+            "--train",
+            train,
+            "--test",
+            test,
+            "--lexicon=letters",
+            "--out",
+            out,
+            "--until=corpus",
+        )
+        ours = cpu_s(*ISOWORD, "features", out)
+        show("  from the WAV copies that Kaldi reads", f"{ours:.2f} CPU s")
         theirs, programs = 0.0, bench.args.kaldi
         for data in bench.wav_directories:
             audio = f"scp:{data}/wav.scp"
@@ -121,4 +136,7 @@ def _mfccs(bench: Bench) -> None:
                 audio = f"ark:{programs}/extract-segments {audio} {data}/segments ark:- |"
             options = ["--dither=0", f"--sample-frequency={bench.corpus.sample_rate}"]
             theirs += cpu_s(programs / "compute-mfcc-feats", *options, audio, f"ark:{bench.folder}/mfcc.ark")
-        show("  compute-mfcc-feats", f"{theirs:.2f} CPU s: {theirs / ours:.2f}x")
+        show(
+            "  compute-mfcc-feats",
+            f"{theirs:.2f} CPU s: {theirs / ours:.2f}x; {theirs / as_given:.2f}x as given",
+        )
