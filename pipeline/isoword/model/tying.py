@@ -18,7 +18,7 @@ NEIGHBOURS = (-1, 1, -2, 2)  # the phones that a question may ask about
 
 @dataclass(frozen=True)
 class Tying:
-    """A decision tree for each part of each phone. Its leaves are the states of the pool.
+    """A decision tree for each part of each phone. Its leaves name states of the pool, and may share one.
 
     Phones are numbered by their place in `phones`. The next number is any other phone, and the one after
     that is the edge of the word, so a question can ask for a phone's position in its word.
@@ -38,9 +38,13 @@ class Tying:
         parts = np.append(parts, int(np.median(parts)))
         return cls(phones, parts, silence, np.zeros((0, len(phones) + 2), bool), nodes)
 
+    def roots(self) -> "Tying":
+        """The same phones and parts, untied."""
+        return Tying.untied(self.phones, self.parts[:-1], silence=self.silence)
+
     @property
     def states(self) -> int:
-        return int((self.nodes[:, 0] < 0).sum())
+        return int(self.nodes[self.nodes[:, 0] < 0, 1].max()) + 1
 
     def contexts(self, words: Pronunciations) -> tuple[Chains, np.ndarray]:
         """Chains of roots, and the (positions, NEIGHBOURS) phones around each position."""

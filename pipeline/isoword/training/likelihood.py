@@ -10,6 +10,7 @@ from isoword.model.statistics import Moments, moments
 from isoword.model.tying import SILENCE
 from isoword.settings import ModelSettings
 from isoword.training.baum_welch import baum_welch
+from isoword.training.clusters import cluster_states
 from isoword.training.data import Data, Fit
 from isoword.training.mixtures import MOST_GAUSSIANS, share_out, single_gaussians, split
 from isoword.training.start import flat_start
@@ -18,6 +19,7 @@ from isoword.training.tree import grow_tree
 log = logging.getLogger(__name__)
 
 LEAVES = 1.0  # times the square root of the number of frames
+LEAST_CLUSTERS = 300  # of whole words' states; a small vocabulary has few sounds to share, and loses by it
 GAUSSIANS = 0.25  # a state, times the square root of its number of frames
 PASSES = 2  # after each split
 
@@ -30,20 +32,26 @@ class Trainer:
         self.steps: list[Step] = []
         self._occupancy = np.zeros(0)
 
-    @property
-    def ties(self) -> bool:
-        return not self.whole_words and self.settings["tied_states"] != 0
+    def _tied_states(self, fit: Fit) -> int:
+        """How many states tying should leave; 0 for no tying, as for whole words with frames enough."""
+        states = self.settings["tied_states"]
+        if states == "auto":
+            states = round(LEAVES * np.sqrt(len(fit.data.speech.frames)))
+            states = max(states, LEAST_CLUSTERS) if self.whole_words else states
+        return 0 if self.whole_words and states >= fit.tying.parts[:-1].sum() else states
 
     def train(self, data: Data, speakers: int) -> Fit:
         phase = "whole words" if self.whole_words else "phones"
         fit = flat_start(data, self.settings, whole_words=self.whole_words)
+        if self.whole_words and self._tied_states(fit):
+            fit = flat_start(data, self.settings, whole_words=True, tied=True)
         # Silence gets its Gaussians first. Else the words' states would learn the kinds of background.
         targets = np.ones(fit.pool.states, int)
         while 2 * targets[SILENCE] <= min(self._most, len(data.speech)) and self.settings["silence"]:
             targets[SILENCE] *= 2
             fit = self.passes(fit.having(split(fit.pool, targets, self.rng)), 1, phase)
         fit = self.passes(fit, 3, phase)
-        if self.ties:
+        if self._tied_states(fit):
             fit = self.restart(self.mix_up(fit, phase, at_most=2), data.speech)
             phase = "tied states"
         # With few speakers, further Gaussians would only learn their voices by heart.
@@ -81,17 +89,19 @@ class Trainer:
     def restart(self, fit: Fit, speech: Speech, *, vary: bool = False) -> Fit:
         """One Gaussian a state over `speech`, the same frames in any features, from the alignment of `fit`.
 
-        Phones get a new tree, which is partly random with `vary`.
+        States are tied anew: whole words by clustering, and phones by a tree, partly random with `vary`.
         """
         size, data = len(fit.chains.state), fit.data.seen_as(speech)
         tables = fit.align(
             lambda found: moments(speech.frames, found.frame, found.position, found.weight, size)
         )
         positions, tying = Moments(sum(tables, np.zeros(()))), fit.tying
-        if self.ties:
-            wanted = self.settings["tied_states"]
-            leaves = round(LEAVES * np.sqrt(len(speech.frames))) if wanted == "auto" else wanted
-            tying = grow_tree(tying, data.words, positions, leaves, self.rng if vary else None)
+        if (states := self._tied_states(fit)) and self.whole_words:
+            tying = cluster_states(tying, data.words, positions, states, self.rng)
+        elif states:
+            tying = grow_tree(tying, data.words, positions, states, self.rng if vary else None)
+        elif self.whole_words:
+            tying = tying.roots()
         chains = tying.chains(data.words)
         return Fit(tying, chains, single_gaussians(positions.merged(chains.state, tying.states)), data)
 

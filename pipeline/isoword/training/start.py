@@ -12,6 +12,7 @@ from isoword.training.mixtures import single_gaussians
 
 FRAMES_A_PHONE_STATE = 1.9
 FRAMES_A_WORD_STATE = 3.2
+FRAMES_A_TIED_WORD_STATE = 2.2  # shared states have frames enough to be shorter
 MOST_PHONE_STATES, MOST_WORD_STATES = 6, 60
 
 
@@ -22,23 +23,26 @@ def _loud_spans(speech: Speech) -> tuple[np.ndarray, np.ndarray]:
     return loud[edges[:-1]], loud[edges[1:] - 1] + 1 - loud[edges[:-1]]
 
 
-def _parts(data: Data, spoken: np.ndarray, phones: int, whole_words: bool) -> np.ndarray:
+def _parts(data: Data, spoken: np.ndarray, phones: int, whole_words: bool, tied: bool) -> np.ndarray:
     """How many states each phone gets, from how long it takes to say."""
     if whole_words:  # a word with few examples is drawn toward the typical length
         total = np.bincount(data.word, np.log(spoken)) + 2 * np.log(np.median(spoken))
         frames = np.exp(total / (np.bincount(data.word) + 2))
-        return np.clip(np.round(frames / FRAMES_A_WORD_STATE), 3, MOST_WORD_STATES).astype(int)
+        states = frames / (FRAMES_A_TIED_WORD_STATE if tied else FRAMES_A_WORD_STATE)
+        return np.clip(np.round(states), 3, MOST_WORD_STATES).astype(int)
     frames = np.median(spoken / np.array([len(ways[0]) for ways in data.words])[data.word])
     return np.full(phones, np.clip(round(frames / FRAMES_A_PHONE_STATE), 2, MOST_PHONE_STATES))
 
 
-def flat_start(data: Data, settings: ModelSettings, *, whole_words: bool) -> Fit:
+def flat_start(data: Data, settings: ModelSettings, *, whole_words: bool, tied: bool = False) -> Fit:
     speech = data.speech
     first, spoken = _loud_spans(speech) if settings["silence"] else (speech.bounds[:-1], speech.lengths)
     phones = list(dict.fromkeys(phone for ways in data.words for way in ways for phone in way))
     states = settings["states"]
     parts = (
-        _parts(data, spoken, len(phones), whole_words) if states == "auto" else np.full(len(phones), states)
+        _parts(data, spoken, len(phones), whole_words, tied)
+        if states == "auto"
+        else np.full(len(phones), states)
     )
     tying = Tying.untied(phones, parts, silence=settings["silence"])
 

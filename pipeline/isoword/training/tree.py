@@ -50,7 +50,7 @@ def grow_tree(
     positions: the frames at each position of the words' chains.
     rng: if given, each node tries a random part of the questions, so that trees differ.
     """
-    tying = Tying.untied(tying.phones, tying.parts[:-1], silence=tying.silence)
+    tying = tying.roots()
     chains, around = tying.contexts(words)
     roots = positions.merged(chains.state, tying.states)
     variance = pooled_variance(roots)
