@@ -36,9 +36,9 @@ features:
 model:
   states: auto            # for each phone, or for each word without a lexicon
   gaussians: auto         # for each state
-  tied_states: auto       # context-dependent states in all; 0 keeps phones context-independent
+  tied_states: auto       # states in all; 0 keeps phones context-independent and whole words unshared
   silence: true           # optional silence before and after each word
-  augment: true           # also train on copies with other vocal-tract lengths and tempos
+  augment: true           # also train on copies with other voices and tempos
 
 refine:
   systems: [mle, mce, mmi, mer]  # any of these and bmmi (boosted MMI)

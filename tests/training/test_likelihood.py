@@ -11,7 +11,7 @@ from isoword.model.statistics import Moments
 from isoword.model.tying import GENERIC, Tying
 from isoword.model.word_hmm import word_hmm
 from isoword.training.baum_welch import baum_welch
-from isoword.training.data import Data, Fit
+from isoword.training.data import Data, Examples, Fit
 from isoword.training.lda import discriminant_matrix
 from isoword.training.mixtures import split
 from isoword.training.tree import grow_tree
@@ -115,3 +115,16 @@ def test_adaptation_undoes_a_distortion_as_far_as_its_speech_allows(count, least
         <= np.abs(mended.frames - clean.frames).mean() / np.abs(heard.frames - clean.frames).mean()
         <= most
     )
+
+
+@pytest.mark.parametrize("augmented", [False, True])
+def test_only_a_speakers_later_takes_of_a_word_get_random_voices(augmented):
+    rng = np.random.default_rng(0)
+    said = [(0, "a")] * 7 + [(0, "b")] * 5 + [(1, "a")] * 5 + [(0, "a")]
+    speech = Speech.of(list(rng.normal(size=(len(said), 30, 10))), np.array([who for who, _ in said]))
+    examples = Examples(speech, [word for _, word in said], list(map(str, range(len(said)))))
+    data = examples.labelled(None, None, augmented=augmented)
+    varied = examples.varied(data).speech
+    change = np.array([np.std(varied[u] - data.speech[u]) for u in range(len(varied))])
+    assert np.flatnonzero(change).tolist() == [18 * c + u for c in range(3 * augmented) for u in (5, 6, 17)]
+    assert change.max() < 0.5

@@ -9,6 +9,8 @@ from isoword.features.speech import Speech, allocate, bounds_of, group
 WARPS = ((0.86, 0.93), (1.16, 1.08))  # for each copy, the two factors that its voices take in turn
 TWO_VOICES_FROM = 100  # utterances; a speaker with this many gives each copy two voices
 TEMPO = 0.2  # the largest change of duration, as a natural logarithm
+MIXING, SHIFT = 0.1, 0.1  # deviations of the entries of a random voice's map, in normalised features
+RANDOM_VOICES = 1024
 KNEE = 0.85  # of the bandwidth; above it a warp bends, to keep the band's edge in place
 
 
@@ -58,3 +60,13 @@ def augment(speech: Speech, mfcc: Mfcc | None) -> Speech:
         share = (time - before).astype(np.float32)[:, None]
         out[own[0] : own[-1]] = source[before] * (1 - share) + source[after] * share
     return Speech(out, bounds, np.concatenate(speakers))
+
+
+def in_random_voices(speech: Speech, which: np.ndarray) -> Speech:
+    """Put each normalised utterance of the mask `which` through a random affine map near the identity."""
+    if not which.any():
+        return speech
+    rng, dims = np.random.default_rng(0), speech.dimensions
+    maps = rng.standard_normal((1 + RANDOM_VOICES, dims, dims + 1)) * np.append(np.full(dims, MIXING), SHIFT)
+    maps[0] = 0
+    return project(speech, maps + np.eye(dims, dims + 1), which * rng.integers(1, len(maps), len(speech)))

@@ -7,10 +7,10 @@ from typing import TypeVar
 import numpy as np
 
 from isoword.corpus.manifest import Lexicon
-from isoword.features.augment import augment
+from isoword.features.augment import augment, in_random_voices
 from isoword.features.mfcc import Mfcc
 from isoword.features.projection import project
-from isoword.features.speech import Speech
+from isoword.features.speech import Speech, group
 from isoword.model.chains import Chains
 from isoword.model.model import Model
 from isoword.model.pool import Pool
@@ -20,6 +20,7 @@ from isoword.model.tying import Pronunciations, Tying
 from isoword.settings import ModelSettings
 
 AUGMENT_BELOW_FRAMES = 800_000
+OWN_TAKES = 5  # of a word by one speaker; further ones show no new voice, so they get random ones
 
 Result = TypeVar("Result")
 
@@ -74,6 +75,16 @@ class Examples:
         words = [lexicon[w] if lexicon else [(w,)] for w in vocabulary]
         speech = augment(self.speech, mfcc) if augmented else self.speech
         return Data(speech, np.resize(word, len(speech)), words)
+
+    def varied(self, data: Data) -> Data:
+        """`data` from `labelled`, once normalised. If it has copies, later takes get random voices."""
+        if len(data.word) == len(self.words):
+            return data
+        repeated = np.zeros(len(self.words), bool)
+        pairs = self.speech.speakers * len(data.words) + data.word[: len(self.words)]
+        for takes in group(np.unique(pairs, return_inverse=True)[1]):
+            repeated[takes[OWN_TAKES:]] = True
+        return data.seen_as(in_random_voices(data.speech, np.resize(repeated, len(data.word))))
 
     def worth_augmenting(self, settings: ModelSettings) -> bool:
         """A large corpus has voices enough, and copies would only cost time."""

@@ -23,6 +23,7 @@ def train_ensemble(base: Model, examples: Examples, settings: ModelSettings, *, 
     data = examples.labelled(base.lexicon, base.mfcc, augmented=augmented)
     # A first pass also meets single utterances, which are normalised on their own. So is half its data.
     mixed = base.normaliser(data.speech.alone(np.random.default_rng(seed).random(len(data.word)) < 0.5))
+    mixed = examples.varied(data.seen_as(mixed)).speech
     data = data.seen_as(base.normaliser(data.speech))
 
     def trainer_for(index: int) -> Trainer:

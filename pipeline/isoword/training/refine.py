@@ -98,7 +98,7 @@ def refine(fit: Fit, system: str, *, update: str, iterations: int) -> tuple[Fit,
 
 def refine_base(base: Model, examples: Examples, system: str, settings: RefineSettings) -> Model:
     data = examples.labelled(base.lexicon, base.mfcc, augmented=base.augmented)
-    data = data.seen_as(base.normaliser(data.speech))
+    data = examples.varied(data.seen_as(base.normaliser(data.speech)))
     fit, steps = refine(
         fit_of(base, data), system, update=settings["update"], iterations=settings["iterations"]
     )

@@ -9,9 +9,10 @@ from isoword.model.statistics import Moments
 from isoword.training.variances import TINY, VARIANCE_PRIOR_FRAMES, pooled_variance, smoothed_variance
 
 E = 2.0  # D is at least this many denominator counts
-I_SMOOTHING_FRAMES = 40.0
+I_SMOOTHING_FRAMES = 100.0
 LEAST_VARIANCE_RATIO = 0.5  # of the old variance, in one update
 GPD_RATE = 1.0
+GPD_DAMPING_FRAMES = 40.0
 
 
 def _about_means(pool: Pool, stats: Moments) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
@@ -73,6 +74,6 @@ def gpd(pool: Pool, numerator: Moments, denominator: Moments) -> Pool:
     Each Gaussian's step is divided by the frames that push on it, so that one rate serves any corpus.
     """
     by_mean, by_deviation, by_logit = gradients(pool, Moments(numerator.table - denominator.table))
-    rate = GPD_RATE / (numerator.count + denominator.count + I_SMOOTHING_FRAMES)
+    rate = GPD_RATE / (numerator.count + denominator.count + GPD_DAMPING_FRAMES)
     ratio = np.exp(np.clip(rate[:, None] * by_deviation, -1, 1))
     return _moved(pool, rate[:, None] * by_mean, ratio, pool.weights * np.exp(rate * by_logit))
