@@ -66,6 +66,19 @@ def test_a_wav_written_to_a_pipe_is_not_taken_for_truncated(tmp_path):
     assert len(read_audio(tmp_path / "a.wav", sample_rate=8000)) == 1600
 
 
+@pytest.mark.parametrize("subtype", ["VORBIS", "OPUS"])
+def test_an_ogg_without_its_end_mark_is_read_and_joined_ones_are_refused(tmp_path, subtype):
+    path = record(tmp_path / "a.ogg", seconds=3, format="OGG", subtype=subtype)
+    data, whole = path.read_bytes(), read_audio(path, sample_rate=8000)
+    path.write_bytes(data[: data.rindex(b"OggS")])  # whole pages, of which none is marked as the last
+    samples = read_audio(path, sample_rate=8000)
+    assert len(samples) > 8000
+    np.testing.assert_array_equal(samples, whole[: len(samples)])
+    path.write_bytes(data + record(tmp_path / "b.ogg", format="OGG", subtype=subtype).read_bytes())
+    with pytest.raises(IsowordError, match="streams joined"):
+        read_audio(path, sample_rate=8000)
+
+
 def test_a_flac_of_unknown_length_is_read_whole(tmp_path):
     data = bytearray(record(tmp_path / "a.flac").read_bytes())
     data[22:26] = bytes(4)  # the count of samples, as an encoder that writes to a pipe leaves it

@@ -20,7 +20,7 @@ BLOCK = 1 << 20
 SIZE_MISMATCH = re.compile(r"(?:data|SSND|Data Size) *: (\d+) \(should be (\d+)\)")
 UNKNOWN_SIZE = 0x7FFF0000  # programs that write to a pipe declare at least this
 UNKNOWN_LENGTH = 1 << 62
-OGG_CUT_OFF = re.compile("lacks an end-of-stream|Junk after the last page")
+OGG_CUT_OFF = "Junk after the last page"  # a missing end-of-stream mark is no sign: some encoders omit it
 MP3_LENGTH = re.compile(rb"(Xing|Info)\0\0\0")
 MP3_TAG_BYTES = 512  # what may follow the last frame
 CONVERT = "convert it with: ffmpeg -i IN OUT.wav"
@@ -114,11 +114,15 @@ class Recording:
             return declared is not None and self.length * self._file.channels < int(declared[1])
         log = self._file.extra_info
         if self._file.format == "OGG":
-            return OGG_CUT_OFF.search(log) is not None or self.length >= UNKNOWN_LENGTH
+            return OGG_CUT_OFF in log or self.length >= UNKNOWN_LENGTH
         sizes = SIZE_MISMATCH.search(log)
         return sizes is not None and int(sizes[2]) + 8 < int(sizes[1]) < UNKNOWN_SIZE
 
     def _truncated(self) -> IsowordError:
+        if self._file.format == "OGG":  # libsndfile would read the first stream alone
+            return IsowordError(
+                f"{self.source}: truncated, or several Ogg streams joined; if it plays whole, {CONVERT}"
+            )
         return IsowordError(f"{self.source}: truncated or damaged; it holds less audio than it declares")
 
     def _diagnosis(self) -> str:
