@@ -66,3 +66,14 @@ def test_a_mistyped_path_stops_the_run_before_it_touches_anything(tmp_path):
     with pytest.raises(IsowordError, match="speach: no such file or folder"):
         claim(load_config(None, {"corpus.data": tmp_path / "speach", "out": tmp_path / "out"}))
     assert not (tmp_path / "out").exists()
+
+
+def test_the_demo_never_replaces_results_on_a_users_corpus(config, tmp_path):
+    out = tmp_path / "out"
+    demo = load_config(None, {"out": out})
+    (out / "folds").mkdir()
+    save_config(config, out / "config.yaml")
+    with pytest.raises(IsowordError, match="the demo would replace your results"):
+        claim(demo)
+    save_config(demo, out / "config.yaml")
+    assert claim(demo).out == claim(config).out == out

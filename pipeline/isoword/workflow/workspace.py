@@ -7,7 +7,7 @@ from functools import cache
 from pathlib import Path
 from typing import IO
 
-from isoword.config import HEADER
+from isoword.config import HEADER, load_config
 from isoword.errors import IsowordError
 from isoword.layout import Layout
 from isoword.settings import Config
@@ -72,8 +72,22 @@ def claim(config: Config) -> Workspace:
             raise IsowordError(f"{path}: no such file or folder")
         if space.out.resolve().is_relative_to(path.resolve()):
             raise IsowordError(f"The output folder {space.out} lies in the corpus. Choose another --out.")
+    if _is_demo(config) and space.base("fold").parents[1].exists() and _holds_own_corpus(space):
+        raise IsowordError(
+            f"No corpus is given, so the demo would replace your results in {space.out}. To rerun them, "
+            f"give the corpus again, or the recipe {space.config}. For the demo, choose another --out."
+        )
     _take(space)
     return space
+
+
+def _is_demo(config: Config) -> bool:
+    """Also where it ran from another installation."""
+    return str(config["corpus"]["train"]).endswith("/isoword/demo/train")
+
+
+def _holds_own_corpus(space: Workspace) -> bool:
+    return space.config.is_file() and not _is_demo(load_config(space.config))
 
 
 def lock(path: Path, operation: int) -> IO[bytes]:
