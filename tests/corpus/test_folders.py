@@ -168,3 +168,11 @@ def test_the_speech_commands_recipe_follows_its_lists(tmp_path):
     assert "testing_list.txt:3: missing audio" in refusal(recipe, data=tmp_path)
     write(tmp_path / "testing_list.txt")
     assert "list of test utterances is empty" in refusal(recipe, data=tmp_path)
+
+
+def test_one_oddly_named_file_is_named_and_the_other_speakers_stay(tmp_path):
+    record(folder(tmp_path) / "no/ann (copy).wav")
+    corpus = read(data=tmp_path)
+    assert [u.id for u in corpus.utterances if not u.speaker] == ["no/ann (copy)"]
+    assert f"speakers are unknown (1): {tmp_path}/no/ann (copy).wav" in notes(corpus)
+    assert corpus.split.startswith("leave one speaker out")

@@ -59,12 +59,16 @@ def _by_word(folder: Path, names: list[str], findings: Findings) -> list[Entry]:
     speakers = _speakers([(paths[index][-2], paths[index][-1]) for index in order])
     found = f"Each folder in {folder} is taken for a word: {some(words, separator=', ')}."
     if speakers:
-        found += f" The file names give the speakers: {some(sorted(set(speakers)), separator=', ')}."
+        found += f" The file names give the speakers: {some(sorted(set(speakers) - {''}), separator=', ')}."
     else:
         found += (
             " If the file names give the speakers, say how, as in --pattern '{word}/{speaker}_{take}.wav'."
         )
     findings.notes.append(found)
+    findings.note(
+        "Files that are named unlike the others, so that their speakers are unknown",
+        (f"{folder}/{names[index]}" for index, speaker in zip(order, speakers, strict=False) if not speaker),
+    )
     return [
         Entry(keys[index], paths[index][-2], speaker, path := f"{folder}/{names[index]}", path)
         for index, speaker in zip(order, speakers or [""] * len(order), strict=True)
@@ -72,18 +76,19 @@ def _by_word(folder: Path, names: list[str], findings: Findings) -> list[Entry]:
 
 
 def _speakers(files: list[tuple[str, str]]) -> list[str]:
-    """The speaker in each (folder, stem), if all stems follow one of the two well-known patterns."""
+    """The speaker in each (folder, stem), or "", if most stems follow one of the two well-known patterns."""
     for known in (NOHASH, WORD_SPEAKER_TAKE):
-        matches = [match for _, stem in files if (match := known.fullmatch(stem))]
-        if len(matches) < len(files):
+        matches = [known.fullmatch(stem) for _, stem in files]
+        fitting = [(folder, match) for (folder, _), match in zip(files, matches, strict=True) if match]
+        if 2 * len(fitting) <= len(files):
             continue
         if known is WORD_SPEAKER_TAKE:
             # The first field is the word only if it and the folder determine each other, and
             # a number in the middle may as well be a date or a session.
-            pairs = {(folder, match["word"]) for (folder, _), match in zip(files, matches, strict=True)}
+            pairs = {(folder, match["word"]) for folder, match in fitting}
             if not len(pairs) == len(dict(pairs)) == len({word for _, word in pairs}):
                 continue
-            if not all(any(map(str.isalpha, match["speaker"])) for match in matches):
+            if not all(any(map(str.isalpha, match["speaker"])) for _, match in fitting):
                 continue
-        return [match["speaker"] for match in matches]
+        return [match["speaker"] if match else "" for match in matches]
     return []
