@@ -4,6 +4,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+import soundfile
 from sklearn.model_selection import GroupKFold, cross_val_score
 
 import isoword
@@ -103,9 +104,43 @@ def test_awkward_training_data_gives_a_finite_model(speak, lexicon, settings, tm
     assert "3" in model.unused or settings.get("model.states") == 1
 
 
-def test_all_digital_silence_trains_without_nan():
-    audio = [(np.zeros(4000), RATE)] * 4
-    assert np.isfinite(isoword.train(audio, list("abab"), speakers="one").score(audio, speakers="two")).all()
+@pytest.mark.parametrize("level", [0.0, 0.01])
+def test_a_muted_microphone_gets_no_word_and_changes_no_other_answer(recognizer, speak, level):
+    audio, _, _ = speak([4], takes=1)
+    muted = (np.full(RATE, level), RATE)
+    assert recognizer.recognize([muted]) == [isoword.Recognition(None, 0.0, [])]
+    with_it, without = (recognizer.recognize(clips, speakers="ann") for clips in ([muted, *audio], audio))
+    assert with_it == [isoword.Recognition(None, 0.0, []), *without]
+
+
+def test_generators_columns_and_mappings_mean_what_lists_do(recognizer, speak):
+    audio, _, _ = speak([4], takes=1)
+    expected = recognizer.score(audio, speakers=["7"] * 6 + [""] * 2)
+    for speakers in (
+        [7] * 6 + [None, np.nan],
+        iter(["x"] * 6 + ["", None]),
+        np.array([7] * 6 + [np.nan] * 2),
+    ):
+        np.testing.assert_array_equal(recognizer.score(iter(audio), speakers=speakers), expected)
+    twins = recognizer.with_words([1, "won", 1], lexicon={"1": ["o i"], "won": ["o i"]})
+    assert twins.vocabulary == ["1", "won"]
+    assert twins.recognize(audio[3:4], priors={"won": 3, "other": 9, 1: 1})[0].nbest == [
+        ("won", pytest.approx(0.75))
+    ]
+
+
+def test_the_classifier_takes_each_form_of_a_pair(speak, tmp_path):
+    audio, words, speakers = speak(range(2), LEXICON[:2])
+    paths = [str(tmp_path / f"{n}.wav") for n in range(len(audio))]
+    for path, (samples, rate) in zip(paths, audio, strict=True):
+        soundfile.write(path, samples, rate, "FLOAT")
+    pairs = list(zip(paths, speakers, strict=True))
+    classifier = isoword.WordClassifier().fit(pairs, words)
+    expected = classifier.predict_proba(pairs)
+    numbered = [(path, int(speaker[1])) for path, speaker in pairs]
+    for X in (numbered, list(map(list, pairs)), np.array(pairs), list(zip(audio, speakers, strict=True))):
+        np.testing.assert_array_equal(classifier.predict_proba(X), expected)
+    assert classifier.predict(np.array(paths)[:, None]).tolist() == words
 
 
 def test_the_settings_fix_the_models_size(speak, tmp_path):
@@ -132,6 +167,22 @@ def test_works_in_cross_val_score(speak):
         (lambda r, audio: r.recognize(["absent.wav"]), "absent.wav"),
         (lambda r, audio: r.score(audio, speakers=["a"]), "2 utterances but 1 speakers"),
         (lambda r, audio: r.with_words([]), "1 to 20,000"),
+        (lambda r, audio: isoword.train([(np.zeros(4000), RATE)] * 2, ["a", "b"]), "digital silence"),
+        (lambda r, audio: r.with_words(["", "oi"]), "none of them empty"),
+        (lambda r, audio: r.with_words(["oi"], lexicon="letters"), "a lexicon maps"),
+        (lambda r, audio: r.recognize([list(audio[0])]), "the tuple"),
+        (lambda r, audio: r.recognize(audio, priors={"oi": 1}), "no weight for 'ase'"),
+        (lambda r, audio: isoword.correct([[0.0, -1.0]], priors={"oi": 1}), "plain list"),
+        (lambda r, audio: r.hmm("oi", member=4), "from 0 to 3"),
+        (lambda r, audio: r.features(audio[0], member=-1), "from 0 to 3"),
+        (lambda r, audio: r.save(Path(__file__).parent), "is a folder"),
+        (lambda r, audio: isoword.train(audio, [np.nan, "a"]), "utterance 0: has no word"),
+        (lambda r, audio: isoword.train(audio, np.array([["a"], ["b"]])), "one list or column"),
+        (
+            lambda r, audio: isoword.train(audio, ["a", "b"], settings={"corpus.lexicon": "letters"}),
+            "corpus.lexicon",
+        ),
+        (lambda r, audio: isoword.train(audio, ["a", "b"], settings="paper.yaml"), "a mapping"),
         (lambda r, audio: isoword.train(audio, ["a", "A"]), "at least 2"),
         (lambda r, audio: isoword.train([x for x, _ in audio], ["a", "b"]), "need their rate"),
         (lambda r, audio: isoword.train(audio, ["a", "b"], lexicon={"a": ["x"]}), "'b' isn't in the lexicon"),

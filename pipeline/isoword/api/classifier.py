@@ -1,20 +1,29 @@
 """A scikit-learn classifier."""
 
 from collections.abc import Mapping, Sequence
+from typing import Any
 
 import numpy as np
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils.validation import check_is_fitted
 
-from isoword.api.inputs import Audio
+from isoword.api.columns import utterances_of
+from isoword.api.inputs import Audio, has_rate
 from isoword.api.train import LexiconSource, train
 
 Sample = Audio | tuple[Audio, str]
 """An utterance, alone or paired with its speaker's name."""
 
 
-def _split(X: Sequence[Sample]) -> tuple[list, list[str]]:
-    pairs = [x if isinstance(x, tuple) and isinstance(x[1], str) else (x, "") for x in X]
+def _split(X: Any) -> tuple[list, list]:
+    """The utterances and their speakers. X may also be a table with those two columns."""
+    pairs = []
+    for x in utterances_of(X.to_numpy() if hasattr(X, "columns") else X):
+        is_row = isinstance(x, tuple | list) or (isinstance(x, np.ndarray) and x.dtype.kind in "OU")
+        if is_row and len(x) == 1:
+            pairs.append((x[0], None))
+        else:
+            pairs.append(x if is_row and len(x) == 2 and not has_rate(x) else (x, None))
     return [audio for audio, _ in pairs], [speaker for _, speaker in pairs]
 
 
@@ -28,7 +37,7 @@ class WordClassifier(ClassifierMixin, BaseEstimator):
 
     def fit(self, X: Sequence[Sample], y: Sequence[object]) -> "WordClassifier":
         audio, speakers = _split(X)
-        trained = train(audio, [str(label) for label in y], speakers=speakers, **self.get_params())
+        trained = train(audio, y, speakers=speakers, **self.get_params())
         self.classes_ = np.unique(np.asarray(y))
         self.recognizer_ = trained.with_words(map(str, self.classes_))
         return self

@@ -2,6 +2,8 @@
 
 import os
 from collections.abc import Sequence
+from numbers import Real
+from typing import TypeGuard
 
 import numpy as np
 
@@ -16,26 +18,19 @@ from isoword.parallel import each
 Audio = str | os.PathLike[str] | tuple[np.ndarray, int] | np.ndarray
 """A file; samples with their rate; or samples at the model's rate."""
 
-Speakers = Sequence[object] | np.ndarray | str | None
-"""A name for each utterance, with None or "" where unknown; or one name for them all."""
 
-
-def speaker_names(speakers: Speakers, audio: Sequence[Audio]) -> list[str]:
-    """One name for each utterance. Checks that `audio` is a list of utterances, and not one."""
-    if isinstance(audio, str | os.PathLike) or any(
-        isinstance(item, int | float | np.number) for item in audio
-    ):
-        raise IsowordError("audio must be a list of utterances; put a single one in brackets")
-    if speakers is None or isinstance(speakers, str):
-        return [speakers or ""] * len(audio)
-    if len(speakers) != len(audio):
-        raise IsowordError(f"there are {len(audio)} utterances but {len(speakers)} speakers")
-    return ["" if name is None or name != name else str(name) for name in speakers]  # NaN is an empty cell
+def has_rate(audio: object) -> TypeGuard[tuple[np.ndarray, int]]:
+    """Whether it is the pair (samples, rate)."""
+    if not (isinstance(audio, tuple) and len(audio) == 2):
+        return False
+    return isinstance(audio[1], Real) and not isinstance(audio[0], str | os.PathLike | tuple)
 
 
 def samples_of(audio: Audio, sample_rate: int, channel: Channel) -> np.ndarray:
     if isinstance(audio, str | os.PathLike):
         return read_audio(os.fspath(audio), sample_rate=sample_rate, channel=channel)
+    if not has_rate(audio) and (isinstance(audio, tuple) or (isinstance(audio, list) and len(audio) == 2)):
+        raise IsowordError("an utterance is a path, an array of samples, or the tuple (samples, rate)")
     samples, rate = audio if isinstance(audio, tuple) else (audio, sample_rate)
     return conform(samples, rate, sample_rate=sample_rate, channel=channel)
 

@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from isoword.api.inputs import Audio, Speakers, speaker_names, speech_of, trimmed
+from isoword.api.columns import Priors, Speakers, in_order, speaker_names, texts_of, utterances_of
+from isoword.api.inputs import Audio, speech_of, trimmed
 from isoword.corpus.findings import some
 from isoword.corpus.lexicon import as_lexicon
 from isoword.corpus.limits import MAX_VOCABULARY
@@ -17,7 +18,7 @@ from isoword.decoding.decoder import SCALE, Decoder
 from isoword.errors import IsowordError
 from isoword.features.projection import project
 from isoword.features.speech import Speech
-from isoword.model.model import Model
+from isoword.model.model import Member, Model
 from isoword.model.storage import load_model, save_model
 from isoword.parallel import using_threads
 
@@ -27,7 +28,7 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class Recognition:
-    word: str | None  # None when rejected, or when the utterance is too short for every word
+    word: str | None  # None when rejected, too short for every word, or digital silence
     confidence: float  # the probability that the best word is right, if the word is in the vocabulary
     nbest: list[tuple[str, float]]  # the likeliest words with their probabilities, also when rejected
 
@@ -49,15 +50,17 @@ class Recognizer:
         return self._model.mfcc.sample_rate if self._model.mfcc else None
 
     def save(self, path: str | os.PathLike[str]) -> None:
+        if Path(path).is_dir():
+            raise IsowordError(f"{path} is a folder; a model is saved as one file")
         save_model(self._model, Path(path))
 
     def with_words(
         self, words: Iterable[str], *, lexicon: Mapping[str, Sequence[Sequence[str]]] | None = None
     ) -> "Recognizer":
         """The same model with another vocabulary. `lexicon` adds or replaces words' pronunciations."""
-        model = replace(self._model, vocabulary=list(words))
-        if isinstance(words, str) or not 0 < len(model.vocabulary) <= MAX_VOCABULARY:
-            raise IsowordError(f"a vocabulary is a list of 1 to {MAX_VOCABULARY:,} words")
+        model = replace(self._model, vocabulary=list(dict.fromkeys(texts_of(words, "words"))))
+        if not (0 < len(model.vocabulary) <= MAX_VOCABULARY and all(map(str.strip, model.vocabulary))):
+            raise IsowordError(f"a vocabulary is a list of 1 to {MAX_VOCABULARY:,} words, none of them empty")
         if lexicon:
             if model.lexicon is None:
                 raise IsowordError("this model is of whole words, so it has no phones for a lexicon to use")
@@ -76,9 +79,10 @@ class Recognizer:
             )
         return Recognizer(model, threads=self.threads)
 
-    def score(self, audio: Sequence[Audio], *, speakers: Speakers = None) -> np.ndarray:
+    def score(self, audio: Iterable[Audio], *, speakers: Speakers = None) -> np.ndarray:
         """(utterances, words) full forward log-likelihoods, adapted to each speaker who is named."""
-        names = speaker_names(speakers, audio)
+        audio = utterances_of(audio)
+        names = speaker_names(speakers, len(audio))
         if not names:
             return np.zeros((0, len(self._model.vocabulary)), np.float32)
         with using_threads(self.threads):
@@ -86,31 +90,33 @@ class Recognizer:
 
     def decide(
         self,
-        audio: Sequence[Audio],
+        audio: Iterable[Audio],
         *,
         speakers: Speakers = None,
-        priors: Sequence[float] | np.ndarray | None = None,
+        priors: Priors = None,
     ) -> Decision:
         """Scores, then the correction. With no speakers named, no utterance affects another's answer."""
-        names = speaker_names(speakers, audio)
+        audio = utterances_of(audio)
+        names = speaker_names(speakers, len(audio))
+        weights = in_order(priors, self._model.vocabulary)
         bias = self._model.correction if any(names) else "none"
         return correct(
-            self.score(audio, speakers=names), speakers=names, bias=bias, priors=priors, scale=SCALE
+            self.score(audio, speakers=names), speakers=names, bias=bias, priors=weights, scale=SCALE
         )
 
     def recognize(
         self,
-        audio: Sequence[Audio],
+        audio: Iterable[Audio],
         *,
         speakers: Speakers = None,
         nbest: int = 1,
         reject: float = 0.0,
-        priors: Sequence[float] | np.ndarray | None = None,
+        priors: Priors = None,
     ) -> list[Recognition]:
         """The word of each utterance. One whose confidence is below `reject` gets None."""
         if nbest < 1 or not 0 <= reject <= 1:
             raise IsowordError("nbest must be 1 or more, and reject a confidence from 0 to 1")
-        if not speaker_names(speakers, audio):
+        if not (audio := utterances_of(audio)):
             return []
         decision = self.decide(audio, speakers=speakers, priors=priors)
         words, answers = self._model.vocabulary, []
@@ -127,12 +133,17 @@ class Recognizer:
         """One member's model of a word, as an hmmlearn model over `features`."""
         from isoword.model.word_hmm import word_hmm
 
-        return word_hmm(self._model.members[member].pool, self.with_words([word])._decoder.chains(member), 0)
+        return word_hmm(self._member(member).pool, self.with_words([word])._decoder.chains(member), 0)
 
     def features(self, audio: Audio, *, member: int = 0) -> np.ndarray:
         """(frames, dimensions) what one member sees of an utterance from an unknown speaker."""
         speech = self._model.normaliser(self._speech([audio], [""]))
-        return project(speech, self._model.members[member].matrix).frames.astype(float)
+        return project(speech, self._member(member).matrix).frames.astype(float)
+
+    def _member(self, member: int) -> Member:
+        if member not in range(count := len(self._model.members)):
+            raise IsowordError(f"member must be from 0 to {count - 1} in this model, not {member}")
+        return self._model.members[member]
 
     def _speech(self, audio: Sequence[Audio], speakers: Sequence[str]) -> Speech:
         model = self._model

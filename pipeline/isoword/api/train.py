@@ -1,13 +1,14 @@
 """Training in one call, without the workflow."""
 
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from isoword.api.inputs import Audio, Speakers, samples_of, speaker_names, speech_of
+from isoword.api.columns import Speakers, speaker_names, texts_of, utterances_of
+from isoword.api.inputs import Audio, has_rate, samples_of, speech_of
 from isoword.api.recognizer import Recognizer
 from isoword.config import load_config
 from isoword.corpus.band import Bands
@@ -21,7 +22,7 @@ from isoword.corpus.words import in_lexicon, settle_words, spelled_lexicon
 from isoword.errors import IsowordError
 from isoword.features.mfcc import Mfcc
 from isoword.parallel import using_threads
-from isoword.settings import CorpusSettings
+from isoword.settings import Config, CorpusSettings
 from isoword.training.base import train_base
 from isoword.training.data import Examples
 from isoword.training.ensemble import train_ensemble
@@ -34,8 +35,8 @@ PROBES = 50  # utterances whose band is looked at
 
 
 def train(
-    audio: Sequence[Audio],
-    words: Sequence[str],
+    audio: Iterable[Audio],
+    words: Iterable[object],
     *,
     speakers: Speakers = None,
     lexicon: LexiconSource = None,
@@ -47,12 +48,13 @@ def train(
     settings: changes to the defaults, such as {"model.gaussians": 4}. Bare arrays of samples need
     {"corpus.sample_rate": ...}.
     """
-    config, names = load_config(None, settings), speaker_names(speakers, audio)
-    if len(words) != len(names):
-        raise IsowordError(f"there are {len(names)} utterances but {len(words)} words")
+    config, audio, said = _config(settings), utterances_of(audio), texts_of(words, "words")
+    names = speaker_names(speakers, len(audio))
+    if len(said) != len(names):
+        raise IsowordError(f"there are {len(names)} utterances but {len(said)} words")
     entries = [
-        Entry(str(i), str(word), name, "", f"utterance {i}")
-        for i, (word, name) in enumerate(zip(words, names, strict=True))
+        Entry(str(i), word, name, "", f"utterance {i}")
+        for i, (word, name) in enumerate(zip(said, names, strict=True))
     ]
     spelled = lexicon == "letters"
     findings, phones = Findings(), None if spelled else _read(lexicon, entries)
@@ -81,6 +83,19 @@ def train(
     return Recognizer(replace(model, channel=channel, correction=correction), threads=threads)
 
 
+def _config(settings: Mapping[str, object] | None) -> Config:
+    """Refuses the settings that only a run would read, since ignoring them would mislead."""
+    if not isinstance(settings, Mapping | None):
+        raise IsowordError('settings is a mapping, such as {"model.gaussians": 4}')
+    config, plain = load_config(None, settings), load_config()
+    changed = {key for key, value in config["corpus"].items() if value != dict(plain["corpus"])[key]}
+    if unread := sorted(changed - {"sample_rate", "channel"}):
+        raise IsowordError(
+            f"train doesn't read corpus.{unread[0]}; its arguments give the corpus and the lexicon"
+        )
+    return config
+
+
 def _read(lexicon: LexiconSource, entries: list[Entry]) -> Lexicon | None:
     if isinstance(lexicon, str | os.PathLike):
         return read_lexicon(os.fspath(lexicon), phrases={entry.word for entry in entries})
@@ -92,11 +107,14 @@ def _sample_rate(audio: Sequence[Audio], settings: CorpusSettings) -> int:
         return settings["sample_rate"]
     bands = Bands()
     for i, item in enumerate(audio):
-        if not isinstance(item, str | os.PathLike | tuple):
+        if isinstance(item, str | os.PathLike):
+            rate = Recording(os.fspath(item), channel="mix").rate
+        elif has_rate(item):
+            rate = item[1]
+        else:
             raise IsowordError(
                 'bare samples need their rate: give (samples, rate), or settings={"corpus.sample_rate": ...}'
             )
-        rate = item[1] if isinstance(item, tuple) else Recording(os.fspath(item), channel="mix").rate
         probe = i % (1 + len(audio) // PROBES) == 0
         bands.add(
             samples_of(item, rate, settings["channel"]) if probe else np.zeros(0),

@@ -60,6 +60,8 @@ def read_lexicon(path: Path | str, *, phrases: Collection[str] = ()) -> Lexicon:
 
 def as_lexicon(given: Mapping[str, Sequence[str | Sequence[str]]]) -> Lexicon:
     """A lexicon from Python. A pronunciation is a list of phones, or one string of them with spaces."""
+    if not isinstance(given, Mapping):
+        raise IsowordError('a lexicon maps each word to its pronunciations, as in {"one": ["W AH N"]}')
     lexicon = {}
     for word, ways in given.items():
         lexicon[word] = [tuple(way.split() if isinstance(way, str) else way) for way in ways]

@@ -77,7 +77,10 @@ def as_matrix(loglik: ArrayLike) -> np.ndarray:
 
 
 def _vector(name: str, values: ArrayLike, length: int, each: str, dtype: type) -> np.ndarray:
-    vector: np.ndarray = np.asarray(values, dtype=dtype)
+    try:
+        vector: np.ndarray = np.asarray(values, dtype=dtype)
+    except (TypeError, ValueError):
+        raise IsowordError(f"{name} must be a plain list, with one value for each {each}") from None
     if vector.shape not in ((), (length,)):
         raise IsowordError(f"{name} must have one value for each {each} ({length}), not shape {vector.shape}")
     return np.broadcast_to(vector, length)

@@ -3,6 +3,7 @@
 import numpy as np
 
 from isoword.decoding.correction import correct
+from isoword.features.endpoints import has_sound
 from isoword.features.projection import project
 from isoword.features.speech import Speech, group
 from isoword.model.chains import Chains
@@ -31,11 +32,12 @@ class Decoder:
         return self._chains[member]
 
     def score(self, speech: Speech, *, adapted: bool) -> np.ndarray:
-        """(utterances, words) from MFCCs before normalisation."""
-        scores = np.empty((len(speech), len(self._words)), np.float32)
-        size = min(SCORES_AT_ONCE // len(self._words), 8192)
+        """(utterances, words) from MFCCs before normalisation. No word can produce digital silence."""
+        scores = np.full((len(speech), len(self._words)), -np.inf, np.float32)
+        size, heard = min(SCORES_AT_ONCE // len(self._words), 8192), np.flatnonzero(has_sound(speech))
         batch_of_speaker = np.cumsum(np.bincount(speech.speakers)) // size
-        for rows in filter(len, group(batch_of_speaker[speech.speakers])):
+        for batch in filter(len, group(batch_of_speaker[speech.speakers[heard]])):
+            rows = heard[batch]
             scores[rows] = self._score(self.model.normaliser(speech.take(rows)), adapted)
         return scores
 

@@ -41,3 +41,9 @@ def loud_frames(speech: Speech) -> np.ndarray:
     level, starts = np.ascontiguousarray(speech.frames[:, 0]), speech.bounds[:-1]
     low, high = np.minimum.reduceat(level, starts), np.maximum.reduceat(level, starts)
     return level >= np.repeat(low + LOUD * (high - low), speech.lengths)
+
+
+def has_sound(speech: Speech) -> np.ndarray:
+    """(utterances,) whether its frames differ at all, as those of a muted microphone don't."""
+    high, low = (extreme.reduceat(speech.frames, speech.bounds[:-1]) for extreme in (np.maximum, np.minimum))
+    return (high - low).max(axis=1) > 1e-3

@@ -1,7 +1,5 @@
 """Train one fold's maximum-likelihood model."""
 
-import logging
-
 from isoword.corpus.manifest import Corpus
 from isoword.layout import Layout
 from isoword.model.storage import save_model
@@ -10,8 +8,6 @@ from isoword.settings import Config
 from isoword.stages.inputs import open_store, training_set
 from isoword.training.base import train_base
 from isoword.training.data import Examples
-
-log = logging.getLogger(__name__)
 
 
 def run(layout: Layout, config: Config, *, fold: str, threads: int) -> None:
@@ -24,9 +20,5 @@ def run(layout: Layout, config: Config, *, fold: str, threads: int) -> None:
             lexicon=corpus.lexicon,
             spelled=corpus.spelled,
             seed=config["seed"],
-        )
-    if model.unused:
-        log.warning(
-            "%d training utterances are too short for their words; the report lists them", len(model.unused)
         )
     save_model(model, layout.base(fold))

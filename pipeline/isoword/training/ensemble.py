@@ -38,7 +38,7 @@ def train_ensemble(base: Model, examples: Examples, settings: ModelSettings, *, 
         matrix = discriminant_matrix(speech, rows, states, reach)
         features = project(speech, matrix)
         fit = trainer.restart(guide, features, vary=True)
-        phase = f"member {index + 1}"
+        phase = f"member {index}"
         if adaptive:
             fit = trainer.mix_up(fit, phase, at_most=2)
             fit = replace(
