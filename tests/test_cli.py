@@ -53,7 +53,7 @@ def test_a_stage_by_hand_says_what_it_lacks(tmp_path, capsys):
     layout = Layout(tmp_path)
     assert "--until corpus" in complaint("features")
     save_config(load_config(), layout.config)
-    assert "corpus.json: No such file" in complaint("train", "--fold", "a")
+    assert "corpus.json is missing, since an earlier stage" in complaint("train", "--fold", "a")
     assert "--shard must be from 0 to 0" in complaint("features", "--shard", "1")
     Corpus([], [Fold("b", [], [])], 8000).save(layout.corpus)
     assert "--fold must be one of b, not 'a'" in complaint("train", "--fold", "a")

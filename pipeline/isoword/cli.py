@@ -79,7 +79,7 @@ def _parser(chosen: str | None) -> argparse.ArgumentParser:
                 options = options | {"choices": get_args(Objective)}
             command.add_argument(f"--{key}", **options)
         if STAGES[stage].threaded:
-            command.add_argument("--threads", type=int, default=1)
+            command.add_argument("--threads", type=int, default=1, help="(default: 1)")
         command.set_defaults(handler=_run_stage, stage=stage)
     return parser
 

@@ -109,6 +109,8 @@ def test_a_copy_is_found_in_another_format_and_stops_only_a_split_that_it_could_
     record(folder(tmp_path) / "no/ann_nohash_8.wav", samples)
     copy = record(tmp_path / "no/ann_nohash_9.flac", samples)
     assert "Copies on one side of the split (1)" in notes(read(data=tmp_path))
+    copy = copy.rename(tmp_path / "yes/ann_nohash_9.flac")
+    assert "but as the word 'yes' and not 'no'" in notes(read(data=tmp_path))
     copy.rename(tmp_path / "no/bob_nohash_9.flac")
     assert "may be in both train and test" in refusal(data=tmp_path)
 

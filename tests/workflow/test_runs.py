@@ -150,6 +150,9 @@ def test_recordings_and_transcripts_are_watched(tone_corpus, tmp_path):
 def test_stages_run_by_hand_and_their_results_are_kept(corpus, first, tmp_path):
     command = arguments(corpus, "out")
     isoword(*command, "--until", "corpus", cwd=tmp_path)
+    assert (
+        "config.yaml --until train" in isoword("train", "out", "--fold=main", cwd=tmp_path, status=1).stderr
+    )
     section = (shipped.ROOT / "docs/stages.md").read_text().partition("## By hand")[2]
     for line in section.split("```")[1].splitlines()[1:]:
         isoword(*line.split()[1:], cwd=tmp_path)

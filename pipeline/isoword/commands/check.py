@@ -36,6 +36,10 @@ def run(args: argparse.Namespace) -> None:
         print(line)
     if corpus is None:
         raise IsowordError(describe_problems(findings))
+    if config["correction"]["priors"] and corpus.test_folds:
+        from isoword.decoding.priors import read_priors
+
+        read_priors(config["correction"]["priors"], corpus.test_vocabulary)
     for problem in corpus.skipped:
         print(f"Skipped: {problem}")
     print("The corpus is ready to run.")

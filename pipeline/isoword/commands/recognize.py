@@ -15,13 +15,18 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("model", type=Path, metavar="MODEL", help="a run's OUT/model")
     add("audio", nargs="+", metavar="AUDIO", help="recordings of one word each, or folders of them")
     add("--words", type=Path, metavar="FILE", help="the words to choose among, one a line")
-    add("--lexicon", type=Path, metavar="FILE", help="pronunciations for words that the model lacks")
+    add(
+        "--lexicon",
+        type=Path,
+        metavar="FILE",
+        help="pronunciations for words of --words that the model lacks",
+    )
     add("--priors", type=Path, metavar="FILE", help="a table of words and their weights (default: uniform)")
     add("--same-speaker", action="store_true", help="one person said them all: adapt, and correct")
     add("--nbest", type=int, default=1, metavar="N", help="give each file's N likeliest words")
     add("--reject", type=float, default=0.0, metavar="P", help="give no word where the confidence is below P")
     add("--json", action="store_true", help="write a JSON object for each file, one a line")
-    add("--cores", type=int, default=1, metavar="N")
+    add("--cores", type=int, default=1, metavar="N", help="(default: 1)")
 
 
 def run(args: argparse.Namespace) -> None:

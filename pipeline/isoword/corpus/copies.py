@@ -15,6 +15,8 @@ def without_copies(entries: list[Entry], findings: Findings) -> list[Entry]:
     for pair in chain(_equal(entries), _overlapping(entries)):
         kept, copy = sorted(pair, key=lambda entry: entry.part != "test")
         finding = f"{copy.place}: the same audio as {kept.place}"
+        if copy.word != kept.word:
+            finding += f", but as the word {copy.word!r} and not {kept.word!r}"
         if copy.part == kept.part and (copy.part or (by_speaker and copy.speaker == kept.speaker != "")):
             harmless[copy.id] = finding
         else:

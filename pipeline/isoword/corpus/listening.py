@@ -9,7 +9,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from isoword.corpus.audio import check_duration, read_kaldi_features
-from isoword.corpus.band import MAX_AUTO_RATE, Bands
+from isoword.corpus.band import Bands
 from isoword.corpus.entry import Entry
 from isoword.corpus.findings import Findings, count
 from isoword.corpus.limits import MIN_SAMPLE_RATE
@@ -70,7 +70,7 @@ def check_audio(
 def check_features(
     entries: list[Entry], settings: CorpusSettings, findings: Findings
 ) -> tuple[list[Entry], int]:
-    """The same as `check_audio`, for the entries of feats.scp."""
+    """The same as `check_audio`, for the entries of feats.scp. They have no sample rate."""
     widths = {}
     for entry in entries:
         try:
@@ -87,8 +87,7 @@ def check_features(
         for entry in entries
         if widths.get(entry.id, usual) != usual
     ]
-    rate = MAX_AUTO_RATE if settings["sample_rate"] == "auto" else settings["sample_rate"]
-    return [entry for entry in entries if widths.get(entry.id) == usual], rate
+    return [entry for entry in entries if widths.get(entry.id) == usual], 0
 
 
 def _measure(entry: Entry, recording: Recording) -> np.ndarray:

@@ -40,7 +40,7 @@ class Fold(NamedTuple):
 class Corpus:
     utterances: list[Utterance]  # sorted by id
     folds: list[Fold]  # the last one trains the final model
-    sample_rate: int
+    sample_rate: int  # 0 for Kaldi's features
     lexicon: Lexicon | None = None  # all of the user's lexicon, not only the corpus's words
     spelled: bool = False  # the lexicon comes from the spelling, so it extends to any word
     synthetic: bool = False
@@ -54,6 +54,10 @@ class Corpus:
     @property
     def test_folds(self) -> list[Fold]:
         return [fold for fold in self.folds if fold.test]
+
+    @property
+    def vocabulary(self) -> list[str]:
+        return sorted({utterance.word for utterance in self.utterances})
 
     @property
     def test_vocabulary(self) -> list[str]:

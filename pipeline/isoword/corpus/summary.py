@@ -14,11 +14,11 @@ def summarise(corpus: Corpus) -> list[str]:
     if corpus.lexicon is None:
         units = "a model for each whole word"
     else:
-        words = {utterance.word for utterance in corpus.utterances}
-        phones = {phone for word in words for way in corpus.lexicon[word] for phone in way}
+        phones = {phone for word in corpus.vocabulary for way in corpus.lexicon[word] for phone in way}
         units = f"words built from {count(len(phones), 'letter' if corpus.spelled else 'phone')}"
     speech = "Synthetic speech" if corpus.synthetic else "Speech"
-    return [*lines, f"Split: {corpus.split}", f"{speech} at {corpus.sample_rate} Hz, with {units}"]
+    form = f"at {corpus.sample_rate} Hz" if corpus.sample_rate else "as Kaldi's features"
+    return [*lines, f"Split: {corpus.split}", f"{speech} {form}, with {units}"]
 
 
 def _size(utterances: list[Utterance]) -> str:

@@ -108,7 +108,7 @@ def note_weak_words(
         rare = sorted(word for word in uses if uses[word] == 1)
         findings.note("Words with one example to learn from", (f"{w} at {place[w]}" for w in rare))
         findings.note(
-            "Words that have no model when they are tested, and so count as errors",
+            "Words that have no model when they are tested (--train tests nothing), and so count as errors",
             (f"{word} at {place[word]}" for word in sorted(unmodelled)),
         )
         return

@@ -12,7 +12,7 @@ from isoword.stages.scored import fold_scores, word_priors
 
 logger = logging.getLogger(__name__)
 
-UNBOUNDED_BIASES = ("kl", "pooled", "auto", "balanced")
+BOUNDED_BIASES = ("sign", "tanh", "atan", "sigmoid")
 
 
 def run(layout: Layout, config: Config, *, system: str, adaptation: str) -> None:
@@ -39,5 +39,5 @@ def run(layout: Layout, config: Config, *, system: str, adaptation: str) -> None
 
 def _worth_iterating(corrections: list[str]) -> list[str]:
     """The printed biases that are bounded by one nat hardly differ, so the last stands for them all."""
-    bounded = [name for name in corrections if name not in ("none", *UNBOUNDED_BIASES)]
-    return [*bounded[-1:], *(name for name in corrections if name in UNBOUNDED_BIASES)]
+    bounded = [name for name in corrections if name.partition("-")[0] in BOUNDED_BIASES]
+    return [*bounded[-1:], *(name for name in corrections if name not in ("none", *bounded))]

@@ -11,7 +11,7 @@ from isoword.settings import Config
 def run(layout: Layout, config: Config) -> None:
     corpus = Corpus.load(layout.corpus)
     model = load_model(layout.system(corpus.folds[-1].name, recommended(config)[0]))
-    words = sorted({utterance.word for utterance in corpus.utterances})
+    words = corpus.vocabulary
     final = replace(
         model,
         vocabulary=[word for word, ways in zip(words, model.pronunciations(words), strict=True) if ways],

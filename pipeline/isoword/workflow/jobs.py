@@ -58,10 +58,18 @@ def run_job(stage: str, out: Path, keywords: Mapping[str, Any]) -> None:
     record = space.record(job_name(stage, keywords))
     with lock(space.jobs_lock, fcntl.LOCK_SH):
         config = load_config(space.config)
-        _check_keywords(space, config, keywords)
-        started_with = digest(stage, config)
-        record.unlink(missing_ok=True)
-        importlib.import_module(f"isoword.stages.{stage}").run(space, config, **keywords)
+        try:
+            _check_keywords(space, config, keywords)
+            started_with = digest(stage, config)
+            record.unlink(missing_ok=True)
+            importlib.import_module(f"isoword.stages.{stage}").run(space, config, **keywords)
+        except FileNotFoundError as error:
+            if not Path(error.filename or "").is_relative_to(space.out):
+                raise
+            raise IsowordError(
+                f"{error.filename} is missing, since an earlier stage hasn't made it. "
+                f"Run what this one needs with: isoword run {space.config} --until {stage}"
+            ) from None
         with replacing(record) as partial:
             partial.write_text(started_with)
 
