@@ -225,3 +225,13 @@ def test_a_model_of_format_1_gives_the_scores_that_it_always_gave(speak):
     assert stored.vocabulary == ["ase", "ie", "oi"]
     np.testing.assert_allclose(stored.score(audio), alone, rtol=1e-3)
     assert heard(stored, audio, speakers="one") == ["ase", "oi", "ie"]
+
+
+@pytest.mark.parametrize("empty", [None, np.nan])
+def test_correct_takes_an_empty_cell_for_an_unknown_speaker(empty):
+    loglik = np.random.default_rng(0).normal(size=(60, 5))
+    unknown, given, named = (
+        isoword.correct(loglik, speakers=["ann"] * 30 + [name] * 30).confidence for name in ("", empty, "nan")
+    )
+    np.testing.assert_array_equal(given, unknown)
+    assert not np.array_equal(named, unknown)

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from isoword.corpus.text import cell_text
 from isoword.errors import IsowordError
 
 Speakers = Iterable[object] | str | int | None
@@ -25,11 +26,11 @@ def utterances_of(audio: Any) -> list:
 
 
 def texts_of(cells: Any, name: str) -> list[str]:
-    """Each cell as text, and "" where it is None, NaN or pandas' NA."""
+    """Each cell of one column as text."""
     if isinstance(cells, Iterable) and not isinstance(cells, str) and not _is_table(cells):
         items = list(cells)
         if not any(isinstance(item, list | tuple | np.ndarray) for item in items):
-            return ["" if _is_empty(item) else str(item) for item in items]
+            return list(map(cell_text, items))
     raise IsowordError(f"{name} must be one list or column, of text or numbers")
 
 
@@ -53,7 +54,3 @@ def in_order(priors: Any, words: list[str]) -> Any:
 
 def _is_table(items: object) -> bool:
     return hasattr(items, "columns")
-
-
-def _is_empty(cell: object) -> bool:
-    return cell is None or (not isinstance(cell, str) and str(cell) in ("nan", "<NA>"))

@@ -41,6 +41,12 @@ def read_table(path: Path | str) -> list[Row]:
     return [(number, cells) for number, cells in rows if not cells[0].lower().startswith("sep=")]
 
 
+def cell_text(cell: object) -> str:
+    """A value from Python as text: "" for None, NaN and pandas' NA."""
+    is_empty = cell is None or (not isinstance(cell, str) and str(cell) in ("nan", "<NA>"))
+    return "" if is_empty else str(cell)
+
+
 def tidy(word: str) -> str:
     """`word` in composed Unicode, with single spaces and no invisible marks."""
     return " ".join(unicodedata.normalize("NFC", INVISIBLE.sub("", word)).split())

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
+from isoword.corpus.text import cell_text
 from isoword.decoding.contest import MAX_WORDS, blocks
 from isoword.errors import IsowordError
 
@@ -33,7 +34,7 @@ def prepare(
 ) -> Batch:
     given = as_matrix(loglik)
     utterances, words = given.shape
-    names = _vector("speakers", "" if speakers is None else speakers, utterances, "row", str)
+    names = np.array(list(map(cell_text, _vector("speakers", speakers, utterances, "row", object))), str)
     scales = _vector("scale", scale, utterances, "row", np.float32)
     weights = _vector("priors", 1 if priors is None else priors, words, "column", np.float64)
     if not np.all((scales > 0) & (scales < np.inf)):
@@ -76,7 +77,7 @@ def as_matrix(loglik: ArrayLike) -> np.ndarray:
     return np.ascontiguousarray(matrix, dtype=np.result_type(matrix, np.float32))
 
 
-def _vector(name: str, values: ArrayLike, length: int, each: str, dtype: type) -> np.ndarray:
+def _vector(name: str, values: ArrayLike | None, length: int, each: str, dtype: type) -> np.ndarray:
     try:
         vector: np.ndarray = np.asarray(values, dtype=dtype)
     except (TypeError, ValueError):
