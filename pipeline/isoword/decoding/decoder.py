@@ -14,7 +14,6 @@ from isoword.model.posteriors import Labels
 from isoword.model.tying import Pronunciations
 
 SCALE = 0.035  # calibrates the posterior: on held-out speakers the best value lay between 0.02 and 0.05
-ADAPTATION_PASSES = 2
 LEAST_POSTERIOR = 0.05  # of a word that adaptation learns from
 SCORES_AT_ONCE = 2**24
 
@@ -48,13 +47,13 @@ class Decoder:
         rows = np.flatnonzero(np.bincount(speech.speakers)[speech.speakers] > 1)
         if adapted and len(rows):
             speech = speech.take(rows)
-            latest = plain = {m: project(speech, member.matrix) for m, member in enumerate(members)}
-            for _ in range(ADAPTATION_PASSES):
+            plain = {m: project(speech, member.matrix) for m, member in enumerate(members)}
+            latest, adaptive = dict(plain), [m for m in plain if members[m].adaptive]
+            for chosen in (adaptive or plain, plain):  # the first round only labels the second
                 labels = self._labels(scores[rows], speech)
-                latest = {
-                    m: adapt(members[m].pool, self.chains(m), latest[m], labels, plain[m]) for m in plain
-                }
-                scores[rows] = self._average(latest)
+                for m in chosen:
+                    latest[m] = adapt(members[m].pool, self.chains(m), latest[m], labels, plain[m])
+                scores[rows] = self._average({m: latest[m] for m in chosen})
         return scores
 
     def _average(self, features: dict[int, Speech]) -> np.ndarray:
