@@ -128,3 +128,15 @@ def test_only_a_speakers_later_takes_of_a_word_get_random_voices(augmented):
     change = np.array([np.std(varied[u] - data.speech[u]) for u in range(len(varied))])
     assert np.flatnonzero(change).tolist() == [18 * c + u for c in range(3 * augmented) for u in (5, 6, 17)]
     assert change.max() < 0.5
+
+
+def test_the_m_step_gives_the_map_estimates_for_states_of_unequal_size():
+    fit = random_fit(np.random.default_rng(0), 200)
+    start, found, pool = fit.pool, fit.statistics().gaussians, baum_welch(fit, 1).pool
+    assert len(set(np.diff(start.first))) > 1
+    counts, seen = found.count + 1, found.count > 5
+    np.testing.assert_allclose(pool.weights, counts / np.bincount(start.state, counts)[start.state])
+    np.testing.assert_allclose(pool.means[seen], found.mean[seen], atol=1e-3)
+    pooled = found.scatter.sum(axis=0) / found.count.sum()
+    expected = np.maximum((found.scatter + 30 * pooled) / (found.count[:, None] + 30), pooled / 2)
+    np.testing.assert_allclose(pool.variances, expected, rtol=1e-3)

@@ -1,7 +1,6 @@
 """The accumulator: weighted sufficient statistics, which add."""
 
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
@@ -11,12 +10,22 @@ from isoword.model.pool import Pool
 from isoword.model.posteriors import Labels, Posteriors, over_posteriors
 from isoword.simd import LANES, aligned, broadcast, kernel, load, store, whole
 
+Part = tuple[np.ndarray, np.ndarray]
+"""Some classes, and their rows of a `Moments` table. One block of frames meets few of a large model's."""
+
 
 @dataclass(frozen=True)
 class Moments:
     """The weighted count, sum and sum of squares of frames in each of some classes."""
 
     table: np.ndarray  # (..., 1 + 2 * dimensions)
+
+    @classmethod
+    def zeros(cls, classes: int, dimensions: int) -> "Moments":
+        return cls(np.zeros((classes, 1 + 2 * dimensions)))
+
+    def add(self, part: Part) -> None:
+        self.table[part[0]] += part[1]
 
     @property
     def count(self) -> np.ndarray:
@@ -34,7 +43,7 @@ class Moments:
     def mean(self) -> np.ndarray:
         return self.sum / np.maximum(self.count, 1e-10)[..., None]
 
-    @cached_property
+    @property
     def scatter(self) -> np.ndarray:
         """The sum of squares about the mean."""
         return np.maximum(self.squares - self.sum * self.mean, 0)
@@ -56,31 +65,36 @@ class Statistics:
 def accumulate(pool: Pool, chains: Chains, speech: Speech, labels: Labels) -> Statistics:
     """The E-step over weighted labels. Every objective and update works from this."""
 
-    def use(found: Posteriors) -> tuple[np.ndarray, ...]:
-        table = moments(speech.frames, found.frame, found.gaussian, found.weight, len(pool.state))
-        return table, found.transitions, found.loglik
+    def use(found: Posteriors) -> tuple[Part, np.ndarray, np.ndarray]:
+        part = moments(speech.frames, found.frame, found.gaussian, found.weight, len(pool.state))
+        return part, found.transitions, found.loglik
 
-    table = np.zeros((len(pool.state), 1 + 2 * speech.dimensions))
+    gaussians = Moments.zeros(len(pool.state), speech.dimensions)
     transitions, loglik = np.zeros((pool.states, 3)), [np.zeros(0)]
     for block in over_posteriors(use, pool, chains, speech, labels):
-        table += block[0]
+        gaussians.add(block[0])
         transitions += block[1]
         loglik.append(block[2])
-    return Statistics(Moments(table), transitions, np.concatenate(loglik))
+    return Statistics(gaussians, transitions, np.concatenate(loglik))
 
 
 @kernel
-def moments(
-    rows: np.ndarray, row: np.ndarray, target: np.ndarray, weight: np.ndarray, targets: int
-) -> np.ndarray:
-    """Add rows[row[k]] with weight[k] to class target[k], for each k. Returns a `Moments` table."""
+def moments(rows: np.ndarray, row: np.ndarray, target: np.ndarray, weight: np.ndarray, targets: int) -> Part:
+    """Add rows[row[k]] with weight[k] to class target[k], for each k."""
     dims = rows.shape[1]
     width = whole(dims, LANES)
-    sums, spare = aligned(targets * 2 * width), aligned(width)
-    table = np.zeros((targets, 1 + 2 * dims))
+    place, present = np.zeros(targets, np.int32), np.empty(targets, np.intp)
+    for c in target:
+        place[np.uintp(c)] = 1
+    count = 0
+    for c in range(targets):
+        present[count], place[c], count = c, count, count + place[c]
+    sums, spare = aligned(count * 2 * width), aligned(width)
+    table = np.zeros((count, 1 + 2 * dims))
     for k in range(len(row)):
-        w, at, start = broadcast(weight, k), target[k] * 2 * width, np.intp(row[k]) * dims
-        table[np.uintp(target[k]), 0] += weight[k]
+        own = place[np.uintp(target[k])]
+        w, at, start = broadcast(weight, k), own * 2 * width, np.intp(row[k]) * dims
+        table[np.uintp(own), 0] += weight[k]
         overrun = start + width > rows.size  # a load there would pass the end of the array
         if overrun:
             for d in range(dims):
@@ -89,8 +103,8 @@ def moments(
             x = load(spare, d) if overrun else load(rows, start + d)
             store(sums, at + d, load(sums, at + d) + w * x)
             store(sums, at + width + d, load(sums, at + width + d) + w * x * x)
-    for c in range(targets):
+    for c in range(count):
         source, out = sums[c * 2 * width :], table[c]
         for d in range(dims):
             out[1 + d], out[1 + dims + d] = source[d], source[width + d]
-    return table
+    return present[:count], table

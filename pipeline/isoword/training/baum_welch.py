@@ -8,6 +8,8 @@ from isoword.model.pool import Pool
 from isoword.training.data import Fit
 from isoword.training.variances import TINY, VARIANCE_FLOOR, VARIANCE_PRIOR_FRAMES, pooled_variance
 
+WEIGHT_PRIOR_FRAMES = 1.0  # for each Gaussian
+
 
 class _Monitor(ConvergenceMonitor):
     def report(self, log_prob: float) -> None:
@@ -19,14 +21,15 @@ class _Monitor(ConvergenceMonitor):
 class PoolTrainer(GMMHMM):
     """A `GMMHMM` whose states are the whole pool. Row s of `transmat_` holds state s's stay, next and skip.
 
-    hmmlearn gives all states as many Gaussians, so those that a state lacks keep weight 0.
+    hmmlearn gives all states as many Gaussians, and padding them to silence's would fill the memory. So each
+    Gaussian has a row of its own, and meets the rest of its state in the total that divides its weight.
     """
 
     def __init__(self, job: Fit, n_iter: int) -> None:
         self.job, self.start = job, (start := job.pool)
         self.n_features = start.means.shape[1]
-        self.weights_, self.means_ = start.padded(start.weights), start.padded(start.means)
-        self.covars_, self.transmat_ = start.padded(start.variances, 1.0), start.transitions
+        self.weights_, self.means_ = start.weights[:, None], start.means[:, None]
+        self.covars_, self.transmat_ = start.variances[:, None], start.transitions
         super().__init__(
             *self.weights_.shape,
             covariance_type="diag",
@@ -35,7 +38,7 @@ class PoolTrainer(GMMHMM):
             n_iter=n_iter,
             tol=-np.inf,
             transmat_prior=1 + np.array([3.0, 1.0, 0.1]),
-            weights_prior=1 + 1.0 * (self.weights_ > 0),
+            weights_prior=np.full(self.weights_.shape, 1 + WEIGHT_PRIOR_FRAMES),
             means_weight=np.full(self.weights_.shape, TINY),
             covars_prior=np.array((VARIANCE_PRIOR_FRAMES - 3) / 2),
         )
@@ -43,8 +46,9 @@ class PoolTrainer(GMMHMM):
 
     @property
     def pool(self) -> Pool:
-        slots = self.start.slots
-        return Pool(slots[0], self.weights_[slots], self.means_[slots], self.covars_[slots], self.transmat_)
+        return Pool(
+            self.start.state, self.weights_[:, 0], self.means_[:, 0], self.covars_[:, 0], self.transmat_
+        )
 
     def _init(self, X: np.ndarray, lengths: object = None) -> None:
         """hmmlearn's start, by k-means, ignores time. `start` stands in for it."""
@@ -54,18 +58,17 @@ class PoolTrainer(GMMHMM):
 
     def _do_estep(self, X: np.ndarray, lengths: object) -> tuple[dict, float]:
         found = self.job.having(self.pool).statistics()
-        gaussians, padded = found.gaussians, self.start.padded
+        gaussians, siblings = found.gaussians, np.diff(self.start.first) - 1
         self.frames_ = max(gaussians.count.sum(), 1)
         self.occupancy_ = self.start.by_state(gaussians.count)
-        scatter = gaussians.scatter
         self.pooled_variance_ = pooled_variance(gaussians)
         self.means_prior, self.covars_weight = self.means_, VARIANCE_PRIOR_FRAMES / 2 * self.pooled_variance_
         stats = {
             "trans": found.transitions,
-            "post_sum": self.occupancy_,
-            "post_mix_sum": padded(gaussians.count),
-            "m_n": padded(gaussians.sum + TINY * self.means_[self.start.slots]),
-            "c_n": padded(scatter),  # about the new mean, where hmmlearn's own is about the old one
+            "post_sum": (self.occupancy_ + WEIGHT_PRIOR_FRAMES * siblings)[self.start.state],
+            "post_mix_sum": gaussians.count[:, None],
+            "m_n": gaussians.sum[:, None] + TINY * self.means_,
+            "c_n": gaussians.scatter[:, None],  # about the new mean, where hmmlearn's is about the old one
         }
         return stats, found.loglik[np.isfinite(found.loglik)].sum() / self.frames_
 

@@ -9,7 +9,7 @@ from isoword.model.tying import GENERIC, Pronunciations, Tying
 from isoword.training.variances import VARIANCE_PRIOR_FRAMES, pooled_variance, smoothed_variance
 
 ROUNDS = 5
-STATES_AT_ONCE = 4096
+STATES_AT_ONCE = 1024
 
 
 def cluster_states(
@@ -39,5 +39,6 @@ def _likeliest(classes: Moments, means: np.ndarray, variances: np.ndarray) -> np
     precisions = np.broadcast_to(1 / variances, means.shape)
     constants = (means**2 * precisions - np.log(precisions)).sum(axis=1)
     costs = np.column_stack([constants, -2 * means * precisions, precisions]).T  # of count, sum and squares
-    blocks = np.array_split(classes.table, 1 + len(classes.table) // STATES_AT_ONCE)
+    costs, table = costs.astype(np.float32), classes.table.astype(np.float32)
+    blocks = np.array_split(table, 1 + len(classes.table) // STATES_AT_ONCE)
     return np.concatenate([(block @ costs).argmin(axis=1) for block in blocks])
