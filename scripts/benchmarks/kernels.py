@@ -1,5 +1,6 @@
 """Scoring, an EM pass and MFCCs, each on one core unless it says otherwise."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from statistics import median
 
@@ -20,6 +21,7 @@ from isoword.training.base import train_base
 from isoword.training.baum_welch import baum_welch
 from isoword.training.data import Examples, Fit, fit_of
 
+PASSES = 5  # of EM, timed together
 SAMPLED = 40  # utterances or words that stock hmmlearn is timed on
 
 
@@ -34,14 +36,9 @@ def run(bench: Bench) -> None:
         f"{pool.states} states, {len(pool.state)} Gaussians, {chains.words} words",
     )
 
-    def on(threads: int, work: str) -> float:
-        with using_threads(threads):
-            call = (
-                (lambda: baum_welch(fit, 5)) if work == "EM" else (lambda: forward_scores(pool, chains, test))
-            )
-            return seconds(call, 2 * bench.repeats + 1) / (5 if work == "EM" else 1)
-
-    scoring_s, em_s = on(1, "scoring"), on(1, "EM")
+    scoring_s, scoring_gain = _one_core_and_two(lambda: forward_scores(pool, chains, test), bench.repeats)
+    passes_s, em_gain = _one_core_and_two(lambda: baum_welch(fit, PASSES), bench.repeats)
+    em_s = passes_s / PASSES
     ours_ms = 1e5 * scoring_s / len(test.frames)
     show("Exact scoring, 100 frames", f"{ours_ms:.3f} ms")
     if bench.args.kaldi:
@@ -59,14 +56,23 @@ def run(bench: Bench) -> None:
     ours, theirs = len(fit.data.speech.frames) / em_s, _stock_em_rate(fit, bench.repeats)
     show("One EM pass", f"{ours:,.0f} frames/s")
     show("  hmmlearn", f"{theirs:,.0f} frames/s: {ours / theirs:.0f}x")
-    show(
-        "Two cores against one", f"EM {em_s / on(2, 'EM'):.2f}x, scoring {scoring_s / on(2, 'scoring'):.2f}x"
-    )
+    show("Two cores against one", f"EM {em_gain:.2f}x, scoring {scoring_gain:.2f}x")
     for stage in (["adapt"], ["score", "--system=sat", "--adaptation=fmllr"]):
         command = [*stage, bench.layout.out, "--fold=main", "--threads"]
         one, two = (bench.wall_s(*command, n) for n in (1, 2))
         show(f"  the whole {stage[0]} job", f"{one:.1f} s, {two:.1f} s: {one / two:.2f}x")
     show_limits(pool, chains, bench.repeats)
+
+
+def _one_core_and_two(work: Callable[[], object], repeats: int) -> tuple[float, float]:
+    """The seconds on one core, and the gain on two. They take turns, since a machine's speed drifts."""
+
+    def on(threads: int) -> float:
+        with using_threads(threads):
+            return seconds(work, 1)
+
+    turns = [(on(1), on(2)) for _ in range(5 * repeats)]
+    return median(one for one, _ in turns), median(one / two for one, two in turns)
 
 
 def _like_kaldis(bench: Bench) -> tuple[Model, Fit, Speech]:

@@ -1,6 +1,8 @@
 """The accumulator: weighted sufficient statistics, which add."""
 
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -21,11 +23,11 @@ class Moments:
     table: np.ndarray  # (..., 1 + 2 * dimensions)
 
     @classmethod
-    def zeros(cls, classes: int, dimensions: int) -> "Moments":
-        return cls(np.zeros((classes, 1 + 2 * dimensions)))
-
-    def add(self, part: Part) -> None:
-        self.table[part[0]] += part[1]
+    def total(cls, parts: Iterable[Part], classes: int, dimensions: int) -> "Moments":
+        table = np.zeros((classes, 1 + 2 * dimensions))
+        for part in parts:
+            _add_rows(table, *part)
+        return cls(table)
 
     @property
     def count(self) -> np.ndarray:
@@ -43,16 +45,14 @@ class Moments:
     def mean(self) -> np.ndarray:
         return self.sum / np.maximum(self.count, 1e-10)[..., None]
 
-    @property
+    @cached_property
     def scatter(self) -> np.ndarray:
         """The sum of squares about the mean."""
         return np.maximum(self.squares - self.sum * self.mean, 0)
 
     def merged(self, into: np.ndarray, classes: int) -> "Moments":
         """Add each class to the class `into` which it goes."""
-        table = np.zeros((classes, self.table.shape[1]))
-        np.add.at(table, into, self.table)
-        return Moments(table)
+        return Moments.total([(into, self.table)], classes, self.table.shape[1] // 2)
 
 
 @dataclass(frozen=True)
@@ -69,12 +69,15 @@ def accumulate(pool: Pool, chains: Chains, speech: Speech, labels: Labels) -> St
         part = moments(speech.frames, found.frame, found.gaussian, found.weight, len(pool.state))
         return part, found.transitions, found.loglik
 
-    gaussians = Moments.zeros(len(pool.state), speech.dimensions)
     transitions, loglik = np.zeros((pool.states, 3)), [np.zeros(0)]
-    for block in over_posteriors(use, pool, chains, speech, labels):
-        gaussians.add(block[0])
-        transitions += block[1]
-        loglik.append(block[2])
+
+    def parts() -> Iterator[Part]:
+        for part, moves, scores in over_posteriors(use, pool, chains, speech, labels):
+            transitions[:] += moves
+            loglik.append(scores)
+            yield part
+
+    gaussians = Moments.total(parts(), len(pool.state), speech.dimensions)
     return Statistics(gaussians, transitions, np.concatenate(loglik))
 
 
@@ -108,3 +111,12 @@ def moments(rows: np.ndarray, row: np.ndarray, target: np.ndarray, weight: np.nd
         for d in range(dims):
             out[1 + d], out[1 + dims + d] = source[d], source[width + d]
     return present[:count], table
+
+
+@kernel
+def _add_rows(table: np.ndarray, targets: np.ndarray, rows: np.ndarray) -> None:
+    """`np.add.at`, many times as fast. Between two EM passes, all threads wait for it."""
+    for k, target in enumerate(targets):
+        source, out = rows[k], table[target]
+        for d in range(len(out)):
+            out[d] += source[d]

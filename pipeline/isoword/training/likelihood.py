@@ -92,11 +92,10 @@ class Trainer:
         States are tied anew: whole words by clustering, and phones by a tree, partly random with `vary`.
         """
         size, data = len(fit.chains.state), fit.data.seen_as(speech)
-        positions, tying = Moments.zeros(size, speech.dimensions), fit.tying
-        for part in fit.align(
+        parts = fit.align(
             lambda found: moments(speech.frames, found.frame, found.position, found.weight, size)
-        ):
-            positions.add(part)
+        )
+        positions, tying = Moments.total(parts, size, speech.dimensions), fit.tying
         if (states := self._tied_states(fit)) and self.whole_words:
             tying = cluster_states(tying, data.words, positions, states, self.rng)
         elif states:

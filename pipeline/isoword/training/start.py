@@ -56,6 +56,7 @@ def flat_start(data: Data, settings: ModelSettings, *, whole_words: bool, tied: 
         begin[utterance] + (rows - first[utterance]) * size[utterance] // spoken[utterance]
     ]
     everything = np.arange(len(state), dtype=np.int32)
-    spread = Moments.zeros(tying.states, speech.dimensions)
-    spread.add(moments(speech.frames, everything, state, np.ones(len(state), np.float32), tying.states))
-    return Fit(tying, chains, single_gaussians(spread), data)
+    spread = moments(speech.frames, everything, state, np.ones(len(state), np.float32), tying.states)
+    return Fit(
+        tying, chains, single_gaussians(Moments.total([spread], tying.states, speech.dimensions)), data
+    )
