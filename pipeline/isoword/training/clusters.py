@@ -26,7 +26,7 @@ def cluster_states(
     means, variances = own.mean[rng.permutation(len(heard))[:clusters]], pooled[None]
     for _ in range(ROUNDS):
         cluster = np.unique(_likeliest(own, means, variances), return_inverse=True)[1]
-        merged = own.merged(cluster, cluster.max(initial=-1) + 1)
+        merged = own.merged(cluster, int(cluster.max(initial=-1)) + 1)
         means, variances = merged.mean, smoothed_variance(merged, pooled, VARIANCE_PRIOR_FRAMES)
     nodes = tying.nodes.copy()
     nodes[GENERIC + 1 :, 1] = GENERIC
