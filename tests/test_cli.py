@@ -11,6 +11,7 @@ from isoword.config import load_config, save_config
 from isoword.corpus.manifest import Corpus, Fold
 from isoword.layout import Layout
 from isoword.workflow.stages import STAGES, subcommand
+from isoword.workflow.workspace import Workspace
 from real_runs import finished_jobs, isoword, planned_jobs, stages
 
 
@@ -55,6 +56,11 @@ def test_a_stage_by_hand_says_what_it_lacks(tmp_path, capsys):
     save_config(load_config(), layout.config)
     assert "corpus.json is missing, since an earlier stage" in complaint("train", "--fold", "a")
     assert "--shard must be from 0 to 0" in complaint("features", "--shard", "1")
+    record = Workspace(tmp_path).record("features.0")
+    record.parent.mkdir(exist_ok=True)
+    record.write_text("done")
+    assert "--threads must be at least 1" in complaint("features", "--threads", "0")
+    assert record.read_text() == "done"
     Corpus([], [Fold("b", [], [])], 8000).save(layout.corpus)
     assert "--fold must be one of b, not 'a'" in complaint("train", "--fold", "a")
 

@@ -79,6 +79,8 @@ def _check_keywords(space: Workspace, config: Config, keywords: Mapping[str, Any
         raise IsowordError(
             f"--shard must be from 0 to {config['shards'] - 1}, as shards is {config['shards']}"
         )
+    if keywords.get("threads", 1) < 1:  # here, before the job's record is removed
+        raise IsowordError("--threads must be at least 1")
     if "fold" in keywords:
         folds = [fold.name for fold in Corpus.load(space.corpus).folds]
         if keywords["fold"] not in folds:
