@@ -9,9 +9,9 @@ import soundfile
 from benchmarks.bench import Bench
 from benchmarks.measure import ISOWORD, show, spend
 from benchmarks.synthetic import RATE, generate
+from isoword.corpus.layouts.htk import TICKS_PER_S
 
 SIZES = (500, 50_000)
-TICKS = 10_000_000  # of HTK's in a second
 
 
 def run(bench: Bench) -> None:
@@ -47,7 +47,7 @@ def _write_layouts(folder: Path) -> dict[str, list[object]]:
             lines["files.csv"].append(f"files/{word}/{stem}.wav,{word},{speaker}")
             lines["spans.csv"].append(f"train/{speaker}.wav,{word},{speaker},{take},{take + 1}")
             lines["files/files.mlf"] += [f'"*/{stem}.lab"', word, "."]
-            lines["train/spans.mlf"].append(f"{take * TICKS} {(take + 1) * TICKS} {word}")
+            lines["train/spans.mlf"].append(f"{take * TICKS_PER_S} {(take + 1) * TICKS_PER_S} {word}")
             lines["listed/wav.scp"].append(f"{speaker}-{take} {files}/{word}/{stem}.wav")
         lines["train/spans.mlf"].append(".")
     shutil.copytree(kaldi, folder / "listed", ignore=shutil.ignore_patterns("*.wav", "segments"))

@@ -7,7 +7,7 @@ import numpy as np
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils.validation import check_is_fitted
 
-from isoword.api.columns import utterances_of
+from isoword.api.columns import is_table, utterances_of
 from isoword.api.inputs import Audio, has_rate
 from isoword.api.train import LexiconSource, train
 
@@ -18,7 +18,7 @@ Sample = Audio | tuple[Audio, str]
 def _split(X: Any) -> tuple[list, list]:
     """The utterances and their speakers. X may also be a table with those two columns."""
     pairs = []
-    for x in utterances_of(X.to_numpy() if hasattr(X, "columns") else X):
+    for x in utterances_of(X.to_numpy() if is_table(X) else X):
         is_row = isinstance(x, tuple | list) or (isinstance(x, np.ndarray) and x.dtype.kind in "OU")
         if is_row and len(x) == 1:
             pairs.append((x[0], None))

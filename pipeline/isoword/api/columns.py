@@ -18,7 +18,7 @@ Priors = Mapping[str, float] | Iterable[float] | None
 
 def utterances_of(audio: Any) -> list:
     """A list of utterances, and not one utterance or a table."""
-    if isinstance(audio, Iterable) and not isinstance(audio, str | os.PathLike) and not _is_table(audio):
+    if isinstance(audio, Iterable) and not isinstance(audio, str | os.PathLike) and not is_table(audio):
         items = list(audio)
         if not any(isinstance(item, int | float | np.number) for item in items):
             return items
@@ -27,7 +27,7 @@ def utterances_of(audio: Any) -> list:
 
 def texts_of(cells: Any, name: str) -> list[str]:
     """Each cell of one column as text."""
-    if isinstance(cells, Iterable) and not isinstance(cells, str) and not _is_table(cells):
+    if isinstance(cells, Iterable) and not isinstance(cells, str) and not is_table(cells):
         items = list(cells)
         if not any(isinstance(item, list | tuple | np.ndarray) for item in items):
             return list(map(cell_text, items))
@@ -52,5 +52,5 @@ def in_order(priors: Any, words: list[str]) -> Any:
     return [weights[word] for word in words]
 
 
-def _is_table(items: object) -> bool:
+def is_table(items: object) -> bool:
     return hasattr(items, "columns")

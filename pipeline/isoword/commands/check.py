@@ -21,6 +21,7 @@ def run(args: argparse.Namespace) -> None:
     from isoword.config import load_config
     from isoword.corpus.prepare import describe_problems, examine
     from isoword.corpus.summary import summarise
+    from isoword.stages.scored import word_priors
 
     overrides = chosen_settings(args)
     recipe = Path(args.path) if args.path and args.path.lower().endswith((".yaml", ".yml")) else None
@@ -36,10 +37,8 @@ def run(args: argparse.Namespace) -> None:
         print(line)
     if corpus is None:
         raise IsowordError(describe_problems(findings))
-    if config["correction"]["priors"] and corpus.test_folds:
-        from isoword.decoding.priors import read_priors
-
-        read_priors(config["correction"]["priors"], corpus.test_vocabulary)
+    if corpus.test_folds:
+        word_priors(config, corpus)  # refuses a file that a run would refuse
     for problem in corpus.skipped:
         print(f"Skipped: {problem}")
     print("The corpus is ready to run.")

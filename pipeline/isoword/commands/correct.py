@@ -64,14 +64,14 @@ def run(args: argparse.Namespace) -> None:
     )
     answers = answer_rows(scores, decision)
     if args.out is None:
-        sys.stdout.buffer.write(_tsv([Row._fields, *answers]))
+        sys.stdout.buffer.write(_tsv(Row._fields, answers))
     elif args.out.suffix.lower() == ".csv":
         from isoword.report.tables import write_csv
 
         write_csv(args.out, Row._fields, answers)
     else:
         with replacing(args.out) as partial:
-            partial.write_bytes(_tsv([Row._fields, *answers]))
+            partial.write_bytes(_tsv(Row._fields, answers))
     changed = (decision.labels != scores.loglik.argmax(axis=1)) & (decision.labels >= 0)
     logger.info(
         "Utterances: %d, classes: %d, known speakers: %d, answers changed: %d, cycles: %d",
@@ -82,7 +82,7 @@ def run(args: argparse.Namespace) -> None:
     )
 
 
-def _tsv(rows: Iterable[Sequence[object]]) -> bytes:
+def _tsv(header: Sequence[str], rows: Iterable[Sequence[object]]) -> bytes:
     text = io.StringIO()
-    csv.writer(text, delimiter="\t", lineterminator="\n").writerows(rows)
+    csv.writer(text, delimiter="\t", lineterminator="\n").writerows([header, *rows])
     return text.getvalue().encode()

@@ -24,8 +24,9 @@ def cluster_states(
     heard = GENERIC + 1 + np.flatnonzero(roots.count[GENERIC + 1 :] > 0)
     own, pooled = Moments(roots.table[heard]), pooled_variance(roots)
     means, variances = own.mean[rng.permutation(len(heard))[:clusters]], pooled[None]
+    blocks = np.array_split(own.table.astype(np.float32), 1 + len(heard) // STATES_AT_ONCE)
     for _ in range(ROUNDS):
-        cluster = np.unique(_likeliest(own, means, variances), return_inverse=True)[1]
+        cluster = np.unique(_likeliest(blocks, means, variances), return_inverse=True)[1]
         merged = own.merged(cluster, int(cluster.max(initial=-1)) + 1)
         means, variances = merged.mean, smoothed_variance(merged, pooled, VARIANCE_PRIOR_FRAMES)
     nodes = tying.nodes.copy()
@@ -34,11 +35,10 @@ def cluster_states(
     return replace(tying, nodes=nodes)
 
 
-def _likeliest(classes: Moments, means: np.ndarray, variances: np.ndarray) -> np.ndarray:
-    """(classes,) the Gaussian under which each one's frames are likeliest."""
+def _likeliest(blocks: list[np.ndarray], means: np.ndarray, variances: np.ndarray) -> np.ndarray:
+    """For each row of a `Moments` table in blocks, the Gaussian under which its frames are likeliest."""
     precisions = np.broadcast_to(1 / variances, means.shape)
     constants = (means**2 * precisions - np.log(precisions)).sum(axis=1)
     costs = np.column_stack([constants, -2 * means * precisions, precisions]).T  # of count, sum and squares
-    costs, table = costs.astype(np.float32), classes.table.astype(np.float32)
-    blocks = np.array_split(table, 1 + len(classes.table) // STATES_AT_ONCE)
+    costs = costs.astype(np.float32)
     return np.concatenate([(block @ costs).argmin(axis=1) for block in blocks])

@@ -31,7 +31,7 @@ class Size(NamedTuple):
         return cls(
             utterances=len(utterances),
             tested=sum(len(fold.test) for fold in corpus.folds),
-            words=len({utterance.word for utterance in utterances}),
+            words=len(corpus.vocabulary),
             hours=sum(utterance.duration_s for utterance in utterances) / 3600,
         )
 
