@@ -17,7 +17,7 @@ from isoword.corpus.manifest import Corpus
 from isoword.decoding.correction import correct
 from isoword.decoding.scores import Scores
 from isoword.errors import IsowordError
-from isoword.layout import Layout, recommended
+from isoword.outputs import Outputs, recommended
 
 Fold = tuple[Scores, np.ndarray]
 """A fold's scores, and the true column of each row."""
@@ -74,12 +74,12 @@ def error_rates(folds: list[Fold], subset: Subset, *, bias: str, subsets: int) -
     return np.array(rates)
 
 
-def read_folds(layout: Layout, system: str, adaptation: str, *, shards: int) -> list[Fold]:
-    corpus = Corpus.load(layout.corpus)
+def read_folds(outputs: Outputs, system: str, adaptation: str, *, shards: int) -> list[Fold]:
+    corpus = Corpus.load(outputs.corpus)
     word_of = {utterance.id: utterance.word for utterance in corpus.utterances}
     folds = []
     for fold in corpus.test_folds:
-        scores = Scores.load([layout.scores(fold.name, system, adaptation, n) for n in range(shards)])
+        scores = Scores.load([outputs.scores(fold.name, system, adaptation, n) for n in range(shards)])
         column = {word: k for k, word in enumerate(scores.words)}
         folds.append((scores, np.array([column[word_of[name]] for name in scores.utterances])))
     return folds
@@ -91,13 +91,13 @@ def main() -> None:
     parser.add_argument("--bias", default="auto")
     parser.add_argument("--subsets", type=int, default=100, help="of each kind (default: %(default)s)")
     args = parser.parse_args()
-    layout = Layout(args.out)
-    config = load_config(layout.config)
+    outputs = Outputs(args.out)
+    config = load_config(outputs.config)
     unadapted = [(system, "none") for system in config["refine"]["systems"][:1]]
     print(f"| System | Adaptation | Subset | First pass, % | `{args.bias}`, % | Change | Standard error |")
     print("|---|---|---|---|---|---|---|")
     for system, adaptation in dict.fromkeys([*unadapted, recommended(config)]):
-        folds = read_folds(layout, system, adaptation, shards=config["shards"])
+        folds = read_folds(outputs, system, adaptation, shards=config["shards"])
         kinds = [("all", lambda rng, scores, truth: np.arange(len(truth)), 1)]
         for name, subset, count in [*kinds, *((*kind, args.subsets) for kind in SUBSETS.items())]:
             first, second = error_rates(folds, subset, bias=args.bias, subsets=count).T

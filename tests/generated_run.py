@@ -8,7 +8,7 @@ import numpy as np
 from isoword.config import load_config
 from isoword.corpus.manifest import Corpus, Fold, Utterance
 from isoword.decoding.scores import Scores
-from isoword.layout import Layout, conditions
+from isoword.outputs import Outputs, conditions
 from isoword.stages import correct, report
 
 QUICK = {"refine.systems": ["mle", "mmi"], "correction.games": 50}
@@ -17,7 +17,7 @@ QUICK = {"refine.systems": ["mle", "mmi"], "correction.games": 50}
 def write_scores(out, words, *, speakers=6, takes=3, folds=1, margin=20.0, overrides=None, **corpus_fields):
     """Each speaker says each word `takes` times, and leans towards some words. Later systems are better."""
     config = load_config(overrides={"out": str(out), **QUICK, **(overrides or {})})
-    layout = Layout(out)
+    outputs = Outputs(out)
     rng = np.random.default_rng(0)
     words = sorted(words)
     names = [f"s{n}" for n in range(speakers)] if isinstance(speakers, int) else speakers
@@ -30,7 +30,7 @@ def write_scores(out, words, *, speakers=6, takes=3, folds=1, margin=20.0, overr
     split = [
         Fold(f"f{k}", np.flatnonzero(who % folds != k).tolist(), tests[k].tolist()) for k in range(folds)
     ]
-    Corpus(utterances, split, 8000, **corpus_fields).save(layout.corpus)
+    Corpus(utterances, split, 8000, **corpus_fields).save(outputs.corpus)
 
     noise = 6 * rng.standard_normal((len(said), len(words)), dtype=np.float32) - 3000
     noise += 5 * rng.standard_normal((len(names), len(words)), dtype=np.float32)[who]
@@ -39,14 +39,14 @@ def write_scores(out, words, *, speakers=6, takes=3, folds=1, margin=20.0, overr
         loglik = noise + 2 * rng.standard_normal(noise.shape, dtype=np.float32)
         loglik[np.arange(len(said)), said] += margin + (0 if adaptation == "single" else n)
         for fold, test in zip(split, tests, strict=True):
-            write_summary(layout.base(fold.name), ["monophone"] * 4 + ["tied"] * 3)
-            write_summary(layout.system(fold.name, system), [system] * 4, errors=system != "sat")
+            write_summary(outputs.base(fold.name), ["monophone"] * 4 + ["tied"] * 3)
+            write_summary(outputs.system(fold.name, system), [system] * 4, errors=system != "sat")
             for shard in range(config["shards"]):
                 rows = test[shard :: config["shards"]]
                 scale = np.full(len(rows), 0.3, dtype=np.float32)
                 scores = Scores(loglik[rows], ids[rows], np.array(words), spoken_by[rows], scale)
-                scores.save(layout.scores(fold.name, system, adaptation, shard))
-    return layout, config
+                scores.save(outputs.scores(fold.name, system, adaptation, shard))
+    return outputs, config
 
 
 def write_summary(path, phases, *, errors=False, unused=()):
@@ -61,9 +61,9 @@ def write_summary(path, phases, *, errors=False, unused=()):
         archive.writestr("summary.json", json.dumps(summary))
 
 
-def finish(layout, config):
+def finish(outputs, config):
     """Run the stages that follow scoring."""
     for system, adaptation in conditions(config):
-        correct.run(layout, config, system=system, adaptation=adaptation)
-    report.run(layout, config)
-    return layout.report
+        correct.run(outputs, config, system=system, adaptation=adaptation)
+    report.run(outputs, config)
+    return outputs.report

@@ -9,8 +9,8 @@ from isoword import shipped
 from isoword.cli import COMMANDS, main
 from isoword.config import load_config, save_config
 from isoword.corpus.manifest import Corpus, Fold
-from isoword.layout import Layout
-from isoword.workflow.stages import STAGES, subcommand
+from isoword.outputs import Outputs
+from isoword.workflow.catalogue import STAGES, subcommand
 from isoword.workflow.workspace import Workspace
 from real_runs import finished_jobs, isoword, planned_jobs, stages
 
@@ -51,9 +51,9 @@ def test_a_stage_by_hand_says_what_it_lacks(tmp_path, capsys):
         assert main([arguments[0], str(tmp_path), *arguments[1:]]) == 1
         return capsys.readouterr().err
 
-    layout = Layout(tmp_path)
+    outputs = Outputs(tmp_path)
     assert "--until corpus" in complaint("features")
-    save_config(load_config(), layout.config)
+    save_config(load_config(), outputs.config)
     assert "corpus.json is missing, since an earlier stage" in complaint("train", "--fold", "a")
     assert "--shard must be from 0 to 0" in complaint("features", "--shard", "1")
     record = Workspace(tmp_path).record("features.0")
@@ -61,7 +61,7 @@ def test_a_stage_by_hand_says_what_it_lacks(tmp_path, capsys):
     record.write_text("done")
     assert "--threads must be at least 1" in complaint("features", "--threads", "0")
     assert record.read_text() == "done"
-    Corpus([], [Fold("b", [], [])], 8000).save(layout.corpus)
+    Corpus([], [Fold("b", [], [])], 8000).save(outputs.corpus)
     assert "--fold must be one of b, not 'a'" in complaint("train", "--fold", "a")
 
 

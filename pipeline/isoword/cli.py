@@ -14,7 +14,7 @@ from isoword import process
 from isoword.errors import IsowordError
 from isoword.messages import ERROR_PREFIX, explain, show_progress
 from isoword.settings import Objective
-from isoword.workflow.stages import STAGES, subcommand
+from isoword.workflow.catalogue import STAGES, subcommand
 
 COMMANDS = ("run", "check", "recognize", "correct", "export-features")
 JOB_OPTIONS: dict[str, dict[str, Any]] = {

@@ -13,7 +13,7 @@ from benchmarks.measure import ISOWORD, Cost, spend
 from isoword.config import load_config
 from isoword.corpus.manifest import Corpus
 from isoword.corpus.sources import locate
-from isoword.layout import Layout
+from isoword.outputs import Outputs
 
 
 class Bench:
@@ -23,27 +23,27 @@ class Bench:
             f"corpus.{key}": str(path) for key in ("train", "test", "lexicon") if (path := getattr(args, key))
         }
         self.config = load_config(None, given)
-        self.layout = Layout(folder / "out")
+        self.outputs = Outputs(folder / "out")
 
     def isoword(self, *options: object) -> Cost:
         corpus = [
             f"--{k}={v}" for k, v in self.config["corpus"].items() if k in ("train", "test", "lexicon") and v
         ]
-        return spend(*ISOWORD, "run", *corpus, "--out", self.layout.out, *options)
+        return spend(*ISOWORD, "run", *corpus, "--out", self.outputs.out, *options)
 
     def wall_s(self, *arguments: object) -> float:
         """The median time of an isoword command, from process start."""
         return median(spend(*ISOWORD, *arguments).wall_s for _ in range(self.repeats))
 
     def afresh(self, *options: object) -> Cost:
-        shutil.rmtree(self.layout.out, ignore_errors=True)
+        shutil.rmtree(self.outputs.out, ignore_errors=True)
         return self.isoword(*options)
 
     @cached_property
     def corpus(self) -> Corpus:
-        """Also leaves a run's features and model in `layout`, and every kernel compiled."""
+        """Also leaves a run's features and model in `outputs`, and every kernel compiled."""
         self.isoword("--until", "hypotheses", "--until", "model")
-        return Corpus.load(self.layout.corpus)
+        return Corpus.load(self.outputs.corpus)
 
     @cached_property
     def wav_directories(self) -> list[Path]:

@@ -17,15 +17,15 @@ def run(bench: Bench) -> None:
 
     corpus, file = bench.corpus, bench.folder / "second.wav"
     show("isoword check, on the training directory", wall_s("check", bench.config["corpus"]["train"]))
-    scores = bench.layout.scores("main", "sat", "fmllr", 0)
+    scores = bench.outputs.scores("main", "sat", "fmllr", 0)
     show("isoword correct, on the test scores", wall_s("correct", scores))
     longest = sorted(corpus.utterances, key=lambda utterance: -utterance.duration_s)[:2]
     second = np.concatenate(list(read_utterances(longest, sample_rate=corpus.sample_rate)))[
         : corpus.sample_rate
     ]
     soundfile.write(file, second, corpus.sample_rate)
-    show("isoword recognize, one file", wall_s("recognize", bench.layout.model, file))
-    recognizer = isoword.load(bench.layout.model).with_words(corpus.test_vocabulary)
+    show("isoword recognize, one file", wall_s("recognize", bench.outputs.model, file))
+    recognizer = isoword.load(bench.outputs.model).with_words(corpus.test_vocabulary)
     taken = seconds(lambda: recognizer.recognize([second]), 20 * bench.repeats)
     show(f"One second against {len(recognizer.vocabulary)} words, in Python", f"{1000 * taken:.1f} ms")
     tests = list(

@@ -58,7 +58,7 @@ def run(bench: Bench) -> None:
     show("  hmmlearn", f"{theirs:,.0f} frames/s: {ours / theirs:.0f}x")
     show("Two cores against one", f"EM {em_gain:.2f}x, scoring {scoring_gain:.2f}x")
     for stage in (["adapt"], ["score", "--system=sat", "--adaptation=fmllr"]):
-        command = [*stage, bench.layout.out, "--fold=main", "--threads"]
+        command = [*stage, bench.outputs.out, "--fold=main", "--threads"]
         one, two = (bench.wall_s(*command, n) for n in (1, 2))
         show(f"  the whole {stage[0]} job", f"{one:.1f} s, {two:.1f} s: {one / two:.2f}x")
     show_limits(pool, chains, bench.repeats)
@@ -77,7 +77,7 @@ def _one_core_and_two(work: Callable[[], object], repeats: int) -> tuple[float, 
 
 def _like_kaldis(bench: Bench) -> tuple[Model, Fit, Speech]:
     """One model as large as Kaldi's tri1, with its data. As in Kaldi, no silence is cut off."""
-    corpus, store = bench.corpus, open_store(bench.layout, bench.config)
+    corpus, store = bench.corpus, open_store(bench.outputs, bench.config)
     assert store.mfcc
     mfcc, (gaussians, states, _) = replace(store.mfcc, cepstra=13), bench.args.kaldi_size
     if bench.args.kaldi:
@@ -117,7 +117,7 @@ def _mfccs(bench: Bench) -> None:
         return median(spend(*command).cpu_s for _ in range(bench.repeats))
 
     hours = sum(utterance.duration_s for utterance in bench.corpus.utterances) / 3600
-    as_given = cpu_s(*ISOWORD, "features", bench.layout.out)
+    as_given = cpu_s(*ISOWORD, "features", bench.outputs.out)
     show(f"MFCCs of {hours:.2f} hours, the whole process", f"{as_given:.2f} CPU s")
     if bench.args.kaldi:
         (train, test), out = bench.wav_directories, bench.folder / "from-wav"

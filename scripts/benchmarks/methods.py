@@ -9,7 +9,7 @@ from benchmarks.synthetic import generate
 from isoword.config import load_config, save_config
 from isoword.corpus.audio import read_utterances
 from isoword.corpus.manifest import Corpus
-from isoword.layout import Layout
+from isoword.outputs import Outputs
 
 SIZES = ({"words": 10, "train": 400, "test": 200}, {"words": 300, "train": 8000, "test": 4000})
 FOLD = "--fold=main"
@@ -28,20 +28,20 @@ def run(bench: Bench) -> None:
     for size in SIZES:
         folder = bench.folder / "methods"
         generate(folder, **size)
-        layout, lexicon = Layout(folder / "out"), folder / "lexicon.txt"
+        outputs, lexicon = Outputs(folder / "out"), folder / "lexicon.txt"
         corpus = [f"--train={folder}/train", f"--test={folder}/test", f"--lexicon={lexicon}"]
-        whole = ["run", *corpus, "--out", layout.out, "--cores=2"]
+        whole = ["run", *corpus, "--out", outputs.out, "--cores=2"]
         title = "{words} words, {train:,} + {test:,} utterances".format(**size)
         show(title, f"{spend(*ISOWORD, *whole).wall_s:.1f} s for the whole run on 2 cores")
         show("  nothing to do", f"{bench.wall_s(*whole):.2f} s")
         for name, job in JOBS.items():
-            show(f"  {name}", f"{bench.wall_s(*job, layout.out):.2f} s")
+            show(f"  {name}", f"{bench.wall_s(*job, outputs.out):.2f} s")
         for update in ("ebw", "gpd"):
-            save_config(load_config(layout.config, {"refine.update": update}), layout.config)
+            save_config(load_config(outputs.config, {"refine.update": update}), outputs.config)
             for system in ("mle", "mce", "mmi", "bmmi", "mer")[update == "gpd" :]:
-                taken = bench.wall_s("refine", layout.out, FOLD, f"--system={system}")
+                taken = bench.wall_s("refine", outputs.out, FOLD, f"--system={system}")
                 show(f"  refine, {system}" + f" by {update}" * (system != "mle"), f"{taken:.2f} s")
-        _in_python(bench, Corpus.load(layout.corpus), str(lexicon))
+        _in_python(bench, Corpus.load(outputs.corpus), str(lexicon))
         shutil.rmtree(folder)
 
 

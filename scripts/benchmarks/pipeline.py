@@ -12,7 +12,7 @@ def run(bench: Bench) -> None:
     said = {utterance.id: utterance.word for utterance in bench.corpus.utterances}
     costs = [bench.afresh("--until", "hypotheses", "--cores", 1) for _ in range(bench.repeats)]
     bench.isoword("--until", "model")  # for the parts that follow
-    rows = [line.split("\t") for line in bench.layout.hypotheses.read_text().splitlines()[1:]]
+    rows = [line.split("\t") for line in bench.outputs.hypotheses.read_text().splitlines()[1:]]
     errors, cpu_s = sum(said[name] != word for name, word, *_ in rows), median(cost.cpu_s for cost in costs)
 
     def report(name: str, seconds: float, peak_mb: float, wrong: int) -> None:

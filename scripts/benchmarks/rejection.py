@@ -12,7 +12,7 @@ def run(bench: Bench) -> None:
     corpus = bench.corpus
     words, utterances = corpus.test_vocabulary[::2], [corpus.utterances[u] for u in corpus.folds[0].test]
     audio = list(read_utterances(utterances, sample_rate=corpus.sample_rate))
-    answers = isoword.load(bench.layout.model).with_words(words).recognize(audio)
+    answers = isoword.load(bench.outputs.model).with_words(words).recognize(audio)
     inside = np.isin([utterance.word for utterance in utterances], words)
     right = np.array([answer.word == u.word for answer, u in zip(answers, utterances, strict=True)])
     confidence = np.array([answer.confidence for answer in answers])

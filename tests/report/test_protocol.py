@@ -16,9 +16,9 @@ WORDS = list("abcdefghijk")
 FEW = {"correction.biases": ["kl", "auto"], "seed": 5}
 
 
-def corrected(layout, config, system="mle", adaptation="none"):
-    stage.run(layout, config, system=system, adaptation=adaptation)
-    return Outcomes.load(layout.outcomes(system, adaptation))
+def corrected(outputs, config, system="mle", adaptation="none"):
+    stage.run(outputs, config, system=system, adaptation=adaptation)
+    return Outcomes.load(outputs.outcomes(system, adaptation))
 
 
 def rows_of(scores):
@@ -30,11 +30,11 @@ def test_each_fold_at_the_whole_vocabulary_is_one_plain_call(tmp_path):
     table = tmp_path / "priors.tsv"
     table.write_text("".join(f"{word}\t{weight}\n" for word, weight in zip(WORDS, priors, strict=True)))
     overrides = FEW | {"shards": 2, "correction.priors": str(table)}
-    layout, config = write_scores(tmp_path, WORDS, folds=3, margin=10, overrides=overrides)
-    outcomes = corrected(layout, config)
+    outputs, config = write_scores(tmp_path, WORDS, folds=3, margin=10, overrides=overrides)
+    outcomes = corrected(outputs, config)
     assert outcomes.corrections.tolist() == ["none", "kl", "auto"]
     for fold in ("f0", "f1", "f2"):
-        scores = Scores.load([layout.scores(fold, "mle", "none", shard) for shard in range(2)])
+        scores = Scores.load([outputs.scores(fold, "mle", "none", shard) for shard in range(2)])
         rows = rows_of(scores)
         for c, bias in enumerate(outcomes.corrections.tolist()):
             options = {"speakers": scores.speakers, "priors": priors, "scale": scores.scale}
@@ -45,10 +45,10 @@ def test_each_fold_at_the_whole_vocabulary_is_one_plain_call(tmp_path):
 
 
 def test_each_list_has_its_own_first_pass_and_bias(tmp_path):
-    layout, config = write_scores(tmp_path, WORDS, margin=6, overrides=FEW | {"report.sizes": [4]})
-    outcomes = corrected(layout, config)
-    loglik = Scores.load([layout.scores("f0", "mle", "none", 0)]).loglik
-    truth = outcomes_file.tested(Corpus.load(layout.corpus))[1]
+    outputs, config = write_scores(tmp_path, WORDS, margin=6, overrides=FEW | {"report.sizes": [4]})
+    outcomes = corrected(outputs, config)
+    loglik = Scores.load([outputs.scores("f0", "mle", "none", 0)]).loglik
+    truth = outcomes_file.tested(Corpus.load(outputs.corpus))[1]
     second_iteration_errors = 0
     for words, counted in word_lists(len(WORDS), 4, seed=5):
         rows = [u for u, word in enumerate(truth) if word in words]
@@ -65,12 +65,12 @@ def test_each_list_has_its_own_first_pass_and_bias(tmp_path):
 
 
 def test_an_utterance_with_no_score_has_no_answer_at_any_size(tmp_path):
-    layout, config = write_scores(tmp_path, WORDS, overrides=FEW | {"report.sizes": [1, 4]})
-    path = layout.scores("f0", "mle", "none", 0)
+    outputs, config = write_scores(tmp_path, WORDS, overrides=FEW | {"report.sizes": [1, 4]})
+    path = outputs.scores("f0", "mle", "none", 0)
     scores = Scores.load([path])
     scores.loglik[7] = -np.inf
     scores.save(path)
-    labels = corrected(layout, config).labels
+    labels = corrected(outputs, config).labels
     assert (labels[:, :, 7] == -1).all()
     assert (np.delete(labels, 7, axis=2) >= 0).all()
 
@@ -83,16 +83,16 @@ def test_a_list_of_words_with_no_prior_weight_has_no_answers(tmp_path):
 
 
 def test_the_whole_vocabulary_never_depends_on_the_test_labels(tmp_path):
-    layout, config = write_scores(tmp_path, WORDS, margin=10, overrides=FEW)
-    before = corrected(layout, config)
-    corpus = Corpus.load(layout.corpus)
+    outputs, config = write_scores(tmp_path, WORDS, margin=10, overrides=FEW)
+    before = corrected(outputs, config)
+    corpus = Corpus.load(outputs.corpus)
     words = np.random.default_rng(0).permutation([utterance.word for utterance in corpus.utterances])
     shuffled = [u._replace(word=word) for u, word in zip(corpus.utterances, words.tolist(), strict=True)]
-    dataclasses.replace(corpus, utterances=shuffled).save(layout.corpus)
-    assert np.array_equal(corrected(layout, config).labels[:, -1], before.labels[:, -1])
+    dataclasses.replace(corpus, utterances=shuffled).save(outputs.corpus)
+    assert np.array_equal(corrected(outputs, config).labels[:, -1], before.labels[:, -1])
 
 
 def test_the_recommended_correction_is_added_but_not_for_single_utterances(tmp_path):
-    layout, config = write_scores(tmp_path, WORDS, overrides={"correction.biases": ["tanh"]})
-    assert corrected(layout, config, "sat", "fmllr").corrections.tolist() == ["none", "tanh", "auto"]
-    assert corrected(layout, config, "sat", "single").corrections.tolist() == ["none"]
+    outputs, config = write_scores(tmp_path, WORDS, overrides={"correction.biases": ["tanh"]})
+    assert corrected(outputs, config, "sat", "fmllr").corrections.tolist() == ["none", "tanh", "auto"]
+    assert corrected(outputs, config, "sat", "single").corrections.tolist() == ["none"]

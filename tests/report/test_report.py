@@ -62,7 +62,7 @@ def cells(folder, name):
 def run(tmp_path_factory):
     out = tmp_path_factory.mktemp("run")
     soundfile.write(out / "audio.wav", 0.5 * np.sin(np.arange(7 * 8000)), 8000)
-    layout, config = write_scores(
+    outputs, config = write_scores(
         out,
         ODD_WORDS,
         speakers=SPEAKERS,
@@ -73,9 +73,9 @@ def run(tmp_path_factory):
         skipped=["text:3: <b> has no audio"],
         notes=["two homophones"],
     )
-    write_summary(layout.base("f1"), ["monophone"], unused=["too-short"])
-    finish(layout, config)
-    return layout, config
+    write_summary(outputs.base("f1"), ["monophone"], unused=["too-short"])
+    finish(outputs, config)
+    return outputs, config
 
 
 @pytest.fixture

@@ -6,7 +6,7 @@ import pytest
 
 from isoword.shipped import PACKAGE
 from isoword.workflow import code
-from isoword.workflow.stages import STAGES
+from isoword.workflow.catalogue import STAGES
 
 
 def names(module, package=PACKAGE):

@@ -1,7 +1,7 @@
 import pytest
 
+from isoword.workflow.catalogue import STAGES
 from isoword.workflow.resources import Size, memory_mb, minutes
-from isoword.workflow.stages import STAGES
 
 SMALL = Size(utterances=3000, tested=600, words=10, hours=0.5)
 MANY_UTTERANCES = Size(utterances=100_000, tested=20_000, words=35, hours=28)

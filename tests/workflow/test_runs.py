@@ -12,7 +12,7 @@ import pytest
 import soundfile
 
 from isoword import shipped
-from isoword.workflow.stages import STAGES
+from isoword.workflow.catalogue import STAGES
 from real_runs import answers, finished_jobs, isoword, planned_jobs, stages, start, wait_for
 
 FEW_SYSTEMS = ["--set", "refine.systems=mmi", "refine.iterations=1"]

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from isoword.errors import IsowordError
 from isoword.files import replacing
-from isoword.layout import Layout
+from isoword.outputs import Outputs
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -20,16 +20,16 @@ def run(args: argparse.Namespace) -> None:
     from isoword.corpus.manifest import Corpus, kaldi_id
     from isoword.stages.inputs import open_store
 
-    layout, ark, scp = Layout(args.out), args.folder.absolute() / "feats.ark", args.folder / "feats.scp"
-    if not layout.features(0).exists():
+    outputs, ark, scp = Outputs(args.out), args.folder.absolute() / "feats.ark", args.folder / "feats.scp"
+    if not outputs.features(0).exists():
         raise IsowordError(f"{args.out} holds no features; make them with: isoword run ... --until features")
     if ark.exists() or scp.exists():
         raise IsowordError(
             f"{args.folder} has a feats.ark or feats.scp already; move it, or choose another folder"
         )
-    store, lines = open_store(layout, load_config(layout.config)), []
+    store, lines = open_store(outputs, load_config(outputs.config)), []
     with replacing(ark) as partial, partial.open("wb") as file:
-        for utterance, frames in zip(Corpus.load(layout.corpus).utterances, store.whole, strict=True):
+        for utterance, frames in zip(Corpus.load(outputs.corpus).utterances, store.whole, strict=True):
             key = kaldi_id(utterance.id)
             lines.append(f"{key} {ark}:{file.tell() + len(key.encode()) + 1}\n")
             kaldiio.save_ark(file, {key: frames})

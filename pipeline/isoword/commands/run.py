@@ -4,7 +4,7 @@ import argparse
 from pathlib import Path
 
 from isoword.commands.shortcuts import add_settings, chosen_settings
-from isoword.workflow.stages import STAGES
+from isoword.workflow.catalogue import STAGES
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

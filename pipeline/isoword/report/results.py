@@ -7,8 +7,8 @@ import numpy as np
 
 from isoword.corpus.manifest import Corpus, Utterance
 from isoword.features.speech import number_speakers
-from isoword.layout import Layout, conditions
 from isoword.model.history import read_summary
+from isoword.outputs import Outputs, conditions
 from isoword.report import systems
 from isoword.report.outcomes import NO_ANSWER, Outcomes, tested
 from isoword.report.statistics import Comparison, Rate, compare, error_rate
@@ -27,9 +27,9 @@ class Answer(NamedTuple):
 class Results:
     """Where a method takes a vocabulary size, None is the whole vocabulary."""
 
-    def __init__(self, layout: Layout, config: Config) -> None:
+    def __init__(self, outputs: Outputs, config: Config) -> None:
         self.config = config
-        self.corpus = Corpus.load(layout.corpus)
+        self.corpus = Corpus.load(outputs.corpus)
         self.words = self.corpus.test_vocabulary
         self.utterances, self._truth = tested(self.corpus)
         self.speakers = sorted({utterance.speaker for utterance in self.utterances} - {""})
@@ -37,15 +37,15 @@ class Results:
         self.baseline = systems.baseline(config)
         self.best = systems.best(config)
         self.single = systems.single(config)
-        self.outcomes = {System(*pair): Outcomes.load(layout.outcomes(*pair)) for pair in conditions(config)}
+        self.outcomes = {System(*pair): Outcomes.load(outputs.outcomes(*pair)) for pair in conditions(config)}
         """By first pass."""
         self.sizes: list[int] = self.outcomes[self.baseline].sizes.tolist()
         self.corrections: list[str] = self.outcomes[self.baseline].corrections.tolist()
         folds = [fold.name for fold in self.corpus.test_folds]
-        self.models = {"base": [read_summary(layout.base(fold)) for fold in folds]}
+        self.models = {"base": [read_summary(outputs.base(fold)) for fold in folds]}
         """Each model's summary in each fold."""
         for model in dict.fromkeys(first.model for first in self.outcomes):
-            self.models[model] = [read_summary(layout.system(fold, model)) for fold in folds]
+            self.models[model] = [read_summary(outputs.system(fold, model)) for fold in folds]
         self.unused = sorted(
             {name for held in self.models.values() for one in held for name in one["unused"]}
         )

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from isoword.layout import conditions, recommended
+from isoword.outputs import conditions, recommended
 from isoword.settings import Config
 
 ADAPTATIONS = {"none": "", "fmllr": " + fMLLR", "single": ", each utterance alone"}

@@ -4,7 +4,7 @@ import logging
 
 from isoword.corpus.manifest import Corpus
 from isoword.decoding.correction import bias_names
-from isoword.layout import Layout
+from isoword.outputs import Outputs
 from isoword.report.protocol import evaluate
 from isoword.report.wordlists import vocabulary_sizes
 from isoword.settings import Config
@@ -15,9 +15,9 @@ logger = logging.getLogger(__name__)
 BOUNDED_BIASES = ("sign", "tanh", "atan", "sigmoid")
 
 
-def run(layout: Layout, config: Config, *, system: str, adaptation: str) -> None:
+def run(outputs: Outputs, config: Config, *, system: str, adaptation: str) -> None:
     settings = config["correction"]
-    corpus = Corpus.load(layout.corpus)
+    corpus = Corpus.load(outputs.corpus)
     sizes = vocabulary_sizes(len(corpus.test_vocabulary), config["report"]["sizes"])
     corrections = list(dict.fromkeys([*bias_names(settings), config["recommended"]["correction"]]))
     if adaptation == "single":
@@ -26,7 +26,7 @@ def run(layout: Layout, config: Config, *, system: str, adaptation: str) -> None
     logger.info("Corrections %s at vocabulary sizes %s", ", ".join(corrections), sizes)
     evaluate(
         corpus,
-        fold_scores(layout, config, corpus, system, adaptation),
+        fold_scores(outputs, config, corpus, system, adaptation),
         sizes=sizes,
         corrections=corrections,
         iterated=_worth_iterating(corrections) if plotted else [],
@@ -34,7 +34,7 @@ def run(layout: Layout, config: Config, *, system: str, adaptation: str) -> None
         priors=word_priors(config, corpus),
         games=settings["games"],
         seed=config["seed"],
-    ).save(layout.outcomes(system, adaptation))
+    ).save(outputs.outcomes(system, adaptation))
 
 
 def _worth_iterating(corrections: list[str]) -> list[str]:

@@ -9,7 +9,7 @@ from isoword.corpus.audio import read_kaldi_features, read_utterances
 from isoword.corpus.manifest import Corpus, Utterance
 from isoword.features.mfcc import Mfcc
 from isoword.features.store import shard_of, write_shard
-from isoword.layout import Layout
+from isoword.outputs import Outputs
 from isoword.parallel import each, using_threads
 from isoword.settings import Config
 
@@ -18,8 +18,8 @@ log = logging.getLogger(__name__)
 BATCH = 500  # utterances
 
 
-def run(layout: Layout, config: Config, *, shard: int, threads: int) -> None:
-    corpus = Corpus.load(layout.corpus)
+def run(outputs: Outputs, config: Config, *, shard: int, threads: int) -> None:
+    corpus = Corpus.load(outputs.corpus)
     utterances = [corpus.utterances[u] for u in shard_of(len(corpus.utterances), shard, config["shards"])]
     settings = config["corpus"]
     mfcc = None if settings["kaldi_features"] else Mfcc.design(corpus.sample_rate, config["features"])
@@ -39,7 +39,7 @@ def run(layout: Layout, config: Config, *, shard: int, threads: int) -> None:
             yield from matrices
 
     with using_threads(threads):
-        write_shard(layout.features(shard), layout.feature_index(shard), frames(), mfcc)
+        write_shard(outputs.features(shard), outputs.feature_index(shard), frames(), mfcc)
 
 
 def _batches(utterances: list[Utterance]) -> Iterator[list[Utterance]]:

@@ -4,15 +4,15 @@ from isoword.corpus.manifest import Corpus, kaldi_id
 from isoword.decoding.answers import Row, answer_rows
 from isoword.decoding.correction import correct
 from isoword.files import replacing
-from isoword.layout import Layout, recommended
+from isoword.outputs import Outputs, recommended
 from isoword.settings import Config
 from isoword.stages.scored import fold_scores, word_priors
 
 
-def run(layout: Layout, config: Config) -> None:
-    corpus = Corpus.load(layout.corpus)
+def run(outputs: Outputs, config: Config) -> None:
+    corpus = Corpus.load(outputs.corpus)
     priors, answers = word_priors(config, corpus), []
-    for scores in fold_scores(layout, config, corpus, *recommended(config)):
+    for scores in fold_scores(outputs, config, corpus, *recommended(config)):
         decision = correct(
             scores.loglik,
             speakers=scores.speakers,
@@ -25,8 +25,8 @@ def run(layout: Layout, config: Config) -> None:
         answers += answer_rows(scores, decision)
     answers.sort()
     table = (f"{name}\t{word}\t{confidence:.4f}\t{cycle:d}\n" for name, word, confidence, cycle in answers)
-    with replacing(layout.hypotheses) as partial:
+    with replacing(outputs.hypotheses) as partial:
         partial.write_text("\t".join(Row._fields) + "\n" + "".join(table), encoding="utf-8")
-    with replacing(layout.kaldi_text) as partial:
+    with replacing(outputs.kaldi_text) as partial:
         lines = (f"{kaldi_id(name)} {word}".rstrip() + "\n" for name, word, *_ in answers)
         partial.write_text("".join(lines), encoding="utf-8")

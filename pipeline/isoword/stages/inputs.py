@@ -5,12 +5,12 @@ from collections.abc import Sequence
 from isoword.corpus.manifest import Corpus
 from isoword.features.speech import Speech
 from isoword.features.store import Store
-from isoword.layout import Layout
+from isoword.outputs import Outputs
 from isoword.settings import Config
 
 
-def open_store(layout: Layout, config: Config) -> Store:
-    return Store([(layout.features(n), layout.feature_index(n)) for n in range(config["shards"])])
+def open_store(outputs: Outputs, config: Config) -> Store:
+    return Store([(outputs.features(n), outputs.feature_index(n)) for n in range(config["shards"])])
 
 
 def speech_of(corpus: Corpus, store: Store, utterances: Sequence[int]) -> Speech:

@@ -3,14 +3,14 @@
 from dataclasses import replace
 
 from isoword.corpus.manifest import Corpus
-from isoword.layout import Layout, recommended
 from isoword.model.storage import load_model, save_model
+from isoword.outputs import Outputs, recommended
 from isoword.settings import Config
 
 
-def run(layout: Layout, config: Config) -> None:
-    corpus = Corpus.load(layout.corpus)
-    model = load_model(layout.system(corpus.folds[-1].name, recommended(config)[0]))
+def run(outputs: Outputs, config: Config) -> None:
+    corpus = Corpus.load(outputs.corpus)
+    model = load_model(outputs.system(corpus.folds[-1].name, recommended(config)[0]))
     words = corpus.vocabulary
     final = replace(
         model,
@@ -18,4 +18,4 @@ def run(layout: Layout, config: Config) -> None:
         channel=config["corpus"]["channel"],
         correction=config["recommended"]["correction"],
     )
-    save_model(final, layout.model)
+    save_model(final, outputs.model)

@@ -7,16 +7,16 @@ import numpy as np
 from isoword.corpus.manifest import Corpus
 from isoword.decoding.priors import read_priors
 from isoword.decoding.scores import Scores
-from isoword.layout import Layout
+from isoword.outputs import Outputs
 from isoword.settings import Config
 
 
 def fold_scores(
-    layout: Layout, config: Config, corpus: Corpus, system: str, adaptation: str
+    outputs: Outputs, config: Config, corpus: Corpus, system: str, adaptation: str
 ) -> Iterator[Scores]:
     """One test fold after another, each with its shards joined."""
     for fold in corpus.test_folds:
-        yield Scores.load([layout.scores(fold.name, system, adaptation, n) for n in range(config["shards"])])
+        yield Scores.load([outputs.scores(fold.name, system, adaptation, n) for n in range(config["shards"])])
 
 
 def word_priors(config: Config, corpus: Corpus) -> np.ndarray | None:

@@ -17,8 +17,8 @@ from isoword.files import replacing
 from isoword.report.systems import baseline
 from isoword.settings import Config
 from isoword.shipped import PACKAGE
+from isoword.workflow.catalogue import STAGES
 from isoword.workflow.code import source_files
-from isoword.workflow.stages import STAGES
 from isoword.workflow.workspace import Workspace, lock
 
 

@@ -14,7 +14,7 @@ from isoword import shipped
 from isoword.config import save_config
 from isoword.errors import IsowordError
 from isoword.settings import Config
-from isoword.workflow.stages import STAGES
+from isoword.workflow.catalogue import STAGES
 from isoword.workflow.terminal import Progress, results
 from isoword.workflow.workspace import claim
 

@@ -13,10 +13,10 @@ from typing import Any
 from isoword.config import load_config, save_config
 from isoword.corpus.manifest import Corpus, Fold
 from isoword.errors import IsowordError
-from isoword.layout import conditions, recommended
+from isoword.outputs import conditions, recommended
 from isoword.workflow import resources
+from isoword.workflow.catalogue import STAGES, stage_of
 from isoword.workflow.jobs import digest, job_name
-from isoword.workflow.stages import STAGES, stage_of
 from isoword.workflow.terminal import results
 from isoword.workflow.workspace import Workspace, claim
 

@@ -11,8 +11,8 @@ from typing import Any, TextIO
 
 from isoword.corpus.manifest import Corpus
 from isoword.messages import ERROR_PREFIX, WARNING_PREFIX
+from isoword.workflow.catalogue import STAGES, stage_of
 from isoword.workflow.jobs import job_name
-from isoword.workflow.stages import STAGES, stage_of
 from isoword.workflow.workspace import Workspace
 
 RAISED_IN_SNAKEFILE = re.compile(

@@ -9,12 +9,12 @@ from typing import IO
 
 from isoword.config import HEADER, load_config
 from isoword.errors import IsowordError
-from isoword.layout import Layout
+from isoword.outputs import Outputs
 from isoword.settings import Config
 
 
-class Workspace(Layout):
-    """A layout, with the workflow's own files."""
+class Workspace(Outputs):
+    """A outputs, with the workflow's own files."""
 
     @property
     def state(self) -> Path:

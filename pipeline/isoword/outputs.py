@@ -23,7 +23,7 @@ def conditions(config: Config) -> list[tuple[str, str]]:
 
 
 @dataclass(frozen=True)
-class Layout:
+class Outputs:
     """The files under one output folder."""
 
     out: Path
