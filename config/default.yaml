@@ -10,6 +10,11 @@ corpus:                   # with no train, data or url, the synthetic demo
   test: null              # the same; leave it out to make a model only
   data: null              # one corpus to be split (--corpus)
   lexicon: null           # a file, or "letters" for spellings; without one, whole-word models
+  words: null             # a file with the closed list of words that the test chooses among
+  audio_folder: null      # where the recordings lie, if not beside the files that label them
+  tier: null              # the tier that holds the words, in TextGrids and ELAN files
+  noise: null             # your own noise recordings, a file or a folder, for the noisy training copies
+  junk: null              # a folder of recordings that are no word of the vocabulary
   pattern: null           # how files are named, such as "{word}_{speaker}_{take}.wav"
   ignore: []              # glob patterns of files and folders that are not part of the corpus
   test_list: null         # a file in the corpus that lists its test recordings
@@ -32,6 +37,7 @@ features:
   hop_ms: 10
   cepstra: auto           # MFCCs a frame, before deltas; auto follows the bands
   mel_bands: auto         # auto follows the sample rate
+  encoder: null           # whisper-tiny, whisper-base, whisper-small, a hub name or a folder
 
 model:
   states: auto            # for each phone, or for each word without a lexicon
@@ -60,3 +66,4 @@ correction:
 report:
   sizes: auto             # vocabulary sizes, such as [75, 150]
   audio_examples: 0       # errors to make playable in the page; 0 keeps voices out of it
+  spectrograms: 0         # confusions to show as spectrograms in the page

@@ -6,7 +6,7 @@ import sys
 import pytest
 
 from isoword import shipped
-from isoword.cli import COMMANDS, main
+from isoword.cli import main, user_commands
 from isoword.config import load_config, save_config
 from isoword.corpus.manifest import Corpus, Fold
 from isoword.outputs import Outputs
@@ -17,7 +17,7 @@ from real_runs import finished_jobs, isoword, planned_jobs, stages
 
 def test_help_names_every_command_and_loads_nothing_heavy():
     done = isoword("--help", env=os.environ | {"PYTHONPROFILEIMPORTTIME": "1"})
-    assert {*COMMANDS, *map(subcommand, STAGES)} <= set(done.stdout.split())
+    assert {"run", "export-features", *user_commands(), *map(subcommand, STAGES)} <= set(done.stdout.split())
     imported = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
     assert "isoword.cli" in imported
     assert not imported & {"numpy", "snakemake", "numba", "soundfile"}

@@ -4,19 +4,20 @@ import argparse
 import gc
 import importlib
 import os
+import pkgutil
 import sys
 from collections.abc import Sequence
 from pathlib import Path
+from types import ModuleType
 from typing import Any, get_args
 
 import isoword
-from isoword import process
+from isoword import commands, process
 from isoword.errors import IsowordError
 from isoword.messages import ERROR_PREFIX, explain, show_progress
 from isoword.settings import Objective
 from isoword.workflow.catalogue import STAGES, subcommand
 
-COMMANDS = ("run", "check", "recognize", "correct", "export-features")
 JOB_OPTIONS: dict[str, dict[str, Any]] = {
     "fold": {"required": True, "help": "the fold's name, as under OUT/folds"},
     "system": {"required": True, "choices": [*get_args(Objective), "sat"]},
@@ -41,7 +42,7 @@ def _dispatch(argv: list[str]) -> int:
     args = parser.parse_args(argv[:split] or ["--help"], argparse.Namespace(snakemake=argv[split + 1 :]))
     show_progress()
     try:
-        args.handler(args)
+        status = args.handler(args)
         sys.stdout.flush()
     except BrokenPipeError:  # as under `| head`
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
@@ -52,7 +53,7 @@ def _dispatch(argv: list[str]) -> int:
     except KeyboardInterrupt:
         print(ERROR_PREFIX + "interrupted", file=sys.stderr)
         return 130
-    return 0
+    return status or 0
 
 
 def _parser(chosen: str | None) -> argparse.ArgumentParser:
@@ -60,16 +61,14 @@ def _parser(chosen: str | None) -> argparse.ArgumentParser:
     stages = {subcommand(stage): stage for stage in STAGES}
     parser = argparse.ArgumentParser(prog="isoword", description=(isoword.__doc__ or "").partition("\n")[0])
     parser.add_argument("--version", action=_Version, nargs=0, help="show the version and exit")
-    commands = parser.add_subparsers(required=True, metavar="COMMAND")
-    for name in COMMANDS:
-        if chosen == name or chosen not in (*COMMANDS, *stages):
-            module = importlib.import_module(f"isoword.commands.{name.replace('-', '_')}")
-            summary = (module.__doc__ or "").partition("\n")[0]
-            command = commands.add_parser(name, help=summary, description=summary)
-            module.add_arguments(command)
-            command.set_defaults(handler=module.run)
+    subparsers = parser.add_subparsers(required=True, metavar="COMMAND")
+    for name, module in ({} if chosen in stages else user_commands(chosen)).items():
+        summary = (module.__doc__ or "").partition("\n")[0]
+        command = subparsers.add_parser(name, help=summary, description=summary)
+        module.add_arguments(command)
+        command.set_defaults(handler=module.run)
     for name, stage in stages.items():
-        command = commands.add_parser(
+        command = subparsers.add_parser(
             name, help=f"Stage: {STAGES[stage].help}", description=STAGES[stage].help
         )
         command.add_argument("out", type=Path, metavar="OUT", help="a run's folder, which holds config.yaml")
@@ -82,6 +81,18 @@ def _parser(chosen: str | None) -> argparse.ArgumentParser:
             command.add_argument("--threads", type=int, default=1, help="(default: 1)")
         command.set_defaults(handler=_run_stage, stage=stage)
     return parser
+
+
+def user_commands(chosen: str | None = None) -> dict[str, ModuleType]:
+    """The modules in commands/ that have a `run`, by their commands' names; only `chosen` if it is one."""
+    names = [module.name.replace("_", "-") for module in pkgutil.iter_modules(commands.__path__)]
+    names.sort(key=lambda name: name != "run")  # the help starts with the main command
+    found = {}
+    for name in [chosen] if chosen in names else names:
+        module = importlib.import_module(f"isoword.commands.{name.replace('-', '_')}")
+        if hasattr(module, "run"):
+            found[name] = module
+    return found or user_commands()
 
 
 def _run_stage(args: argparse.Namespace) -> None:

@@ -17,7 +17,16 @@ from isoword.settings import Config
 
 LOCAL_CORPUS = ("corpus.train", "corpus.data")
 ARCHIVE = ("corpus.url", "corpus.sha256", "corpus.folder")
-PATHS = (*LOCAL_CORPUS, "corpus.test", "corpus.lexicon", "correction.priors")
+PATHS = (
+    *LOCAL_CORPUS,
+    "corpus.test",
+    "corpus.lexicon",
+    "corpus.words",
+    "corpus.audio_folder",
+    "corpus.noise",
+    "corpus.junk",
+    "correction.priors",
+)
 HEADER = "# The settings of the last isoword run in this folder. Each run writes this file anew.\n"
 
 
@@ -136,6 +145,9 @@ def _checked(entries: Iterator[Entry], *, folder: Path) -> dict[str, Any]:
 
 
 def _absolute(key: str, value: Any, folder: Path) -> Any:
+    if key == "features.encoder" and value:
+        local = [place / os.path.expanduser(value) for place in (folder, Path.cwd())]
+        return next((os.path.abspath(path) for path in local if path.is_dir()), value)
     if key not in ("out", *PATHS) or value is None or (key, value) == ("corpus.lexicon", "letters"):
         return value
     if not value:

@@ -13,6 +13,11 @@ class CorpusSettings(TypedDict):
     test: str | None
     data: str | None
     lexicon: str | None
+    words: str | None
+    audio_folder: str | None
+    tier: str | None
+    noise: str | None
+    junk: str | None
     pattern: str | None
     ignore: list[str]
     test_list: str | None
@@ -36,6 +41,7 @@ class FeatureSettings(TypedDict):
     hop_ms: Annotated[int, range(2, 51)]
     cepstra: Annotated[int, range(2, 41)] | Auto
     mel_bands: Annotated[int, range(8, 129)] | Auto
+    encoder: str | None
 
 
 class ModelSettings(TypedDict):
@@ -69,6 +75,7 @@ class CorrectionSettings(TypedDict):
 class ReportSettings(TypedDict):
     sizes: list[Count] | Auto
     audio_examples: Annotated[int, range(101)]
+    spectrograms: Annotated[int, range(101)]
 
 
 class Config(TypedDict):
