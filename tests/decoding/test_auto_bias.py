@@ -58,23 +58,23 @@ def test_a_floor_under_most_scores_acts_like_minus_infinity(floor):
 
 def test_class_means_leave_the_utterance_out():
     rng = np.random.default_rng(0)
-    profiles, groups = rng.normal(size=(30, 7)).astype(np.float32), rng.integers(5, size=30)
+    patterns, groups = rng.normal(size=(30, 7)).astype(np.float32), rng.integers(5, size=30)
     words = np.array([rng.permutation(7)[:3] for _ in groups])
     beliefs = rng.uniform(0.1, 1, (30, 3)).astype(np.float32)
     full = np.zeros((30, 7))
     np.put_along_axis(full, words, beliefs, axis=1)
-    counts, means = Classes(profiles, words, groups).of_others(beliefs)
+    counts, means = Classes(patterns, words, groups).of_others(beliefs)
     for u, i in np.ndindex(words.shape):
         weights = full[:, words[u, i]] * (groups == groups[u]) * (np.arange(30) != u)
         assert counts[u, i] == pytest.approx(weights.sum(), abs=1e-5)
-        np.testing.assert_allclose(counts[u, i] * means[u, i], weights @ profiles[:, words[u]], atol=1e-4)
+        np.testing.assert_allclose(counts[u, i] * means[u, i], weights @ patterns[:, words[u]], atol=1e-4)
 
 
 def test_neighbours_are_the_speakers_most_similar_other_utterances():
     rng = np.random.default_rng(0)
-    profiles, speakers = rng.normal(size=(90, 5)).astype(np.float32), np.r_[0, 1, 1, [2] * 87]
-    found = peers.Peers.find(profiles, speakers)
-    directions = profiles / np.linalg.norm(profiles, axis=1, keepdims=True)
+    patterns, speakers = rng.normal(size=(90, 5)).astype(np.float32), np.r_[0, 1, 1, [2] * 87]
+    found = peers.Peers.find(patterns, speakers)
+    directions = patterns / np.linalg.norm(patterns, axis=1, keepdims=True)
     assert not found.weights[0].any()
     for u in range(1, 90):
         ranked = [v for v in np.argsort(-directions @ directions[u]) if v != u and speakers[v] == speakers[u]]

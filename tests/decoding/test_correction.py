@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from isoword import shipped
 from isoword.config import load_config
-from isoword.decoding.batch import prepare
+from isoword.decoding.batch import Batch
 from isoword.decoding.bias import taylor_scale
 from isoword.decoding.correction import bias_names, correct, find_bias
 from isoword.errors import IsowordError
@@ -32,7 +32,7 @@ def random_scores(seed, rows, words, *, impossible=0.1):
 
 
 def full_alpha(bias, loglik):
-    batch = prepare(loglik, speakers=None, priors=None, scale=1)
+    batch = Batch.of(loglik, speakers=None, priors=None, scale=1)
     contest = find_bias(bias)(batch, batch.scores.argmax(axis=1))
     return contest.alpha[0][np.ix_(contest.slots[0], contest.slots[0])]
 

@@ -42,7 +42,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from isoword.decoding.answers import Row, answer_rows
+    from isoword.decoding.answers import Answer, answer_rows
     from isoword.decoding.correction import correct, find_bias
     from isoword.decoding.priors import read_priors
     from isoword.decoding.score_files import read_scores
@@ -64,14 +64,14 @@ def run(args: argparse.Namespace) -> None:
     )
     answers = answer_rows(scores, decision)
     if args.out is None:
-        sys.stdout.buffer.write(_tsv(Row._fields, answers))
+        sys.stdout.buffer.write(_tsv(Answer._fields, answers))
     elif args.out.suffix.lower() == ".csv":
         from isoword.report.tables import write_csv
 
-        write_csv(args.out, Row._fields, answers)
+        write_csv(args.out, Answer._fields, answers)
     else:
         with replacing(args.out) as partial:
-            partial.write_bytes(_tsv(Row._fields, answers))
+            partial.write_bytes(_tsv(Answer._fields, answers))
     changed = (decision.labels != scores.loglik.argmax(axis=1)) & (decision.labels >= 0)
     logger.info(
         "Utterances: %d, classes: %d, known speakers: %d, answers changed: %d, cycles: %d",

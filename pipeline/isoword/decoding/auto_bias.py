@@ -8,8 +8,8 @@ import numpy as np
 
 from isoword.decoding.batch import Batch
 from isoword.decoding.contest import Contest
+from isoword.decoding.patterns import measure_patterns
 from isoword.decoding.peers import Peers, others_sum
-from isoword.decoding.profiles import measure_profiles
 
 SHORTLIST = 8  # words
 PASSES = 4  # of soft labels
@@ -31,23 +31,23 @@ ASYMMETRY_PRIOR, ASYMMETRY_PAIRS = 0.2, 1000.0  # it is taken as usual for speec
 
 def auto(batch: Batch, labels: np.ndarray) -> Contest:
     """α_ij = kl_ij + support_i - support_j."""
-    if min(batch.scores.shape) < 2 or (measured := measure_profiles(batch)) is None:
+    if min(batch.scores.shape) < 2 or (measured := measure_patterns(batch)) is None:
         return Contest.unbiased(batch.scores)
     from isoword.decoding.classes import Classes  # Numba is slow to import
 
-    profiles, units = measured
+    patterns, units = measured
     size = min(SHORTLIST, batch.scores.shape[1])
     words = np.argpartition(batch.scores, -size, axis=1)[:, -size:].copy()
     scores = units * np.maximum(np.take_along_axis(batch.scores, words, axis=1), -1e6 / units)
     beliefs = _softmax(np.where(words == labels[:, None], scores.max(axis=1, keepdims=True), scores))
-    shortlisted = np.take_along_axis(profiles, words, axis=1)
+    shortlisted = np.take_along_axis(patterns, words, axis=1)
 
     everyone = np.zeros_like(batch.speakers)
-    own, shared = Classes(profiles, words, batch.speakers), Classes(profiles, words, everyone)
-    peers = Peers.find(profiles, batch.speakers)
+    own, shared = Classes(patterns, words, batch.speakers), Classes(patterns, words, everyone)
+    peers = Peers.find(patterns, batch.speakers)
     trust = np.where(batch.known, 1, UNKNOWN).astype(np.float32)[:, None]
     (others, sums), (others_all, sums_all) = (
-        others_sum(profiles, words, g) for g in (batch.speakers, everyone)
+        others_sum(patterns, words, g) for g in (batch.speakers, everyone)
     )
 
     strength = _strength(shortlisted, beliefs, *own.of_others(beliefs))
@@ -62,7 +62,7 @@ def auto(batch: Batch, labels: np.ndarray) -> Contest:
             - LEVEL_OWN * level
         )
         from_all = (
-            COUNT * _popularity(words, beliefs**SURE, profiles.shape[1])
+            COUNT * _popularity(words, beliefs**SURE, patterns.shape[1])
             - MISFIT_ALL * n_all / (n_all + SHRINK_ALL) * _misfit(shortlisted, means_all)
             - LEVEL_ALL * (level - sums_all / (others_all + SHRINK_LEVEL))
         )

@@ -28,41 +28,38 @@ class Batch:
     columns: np.ndarray  # (caller's columns,) which of ours holds each
     utterances: int  # the caller's count of rows
 
+    @classmethod
+    def of(
+        cls, loglik: ArrayLike, *, speakers: ArrayLike | None, priors: ArrayLike | None, scale: ArrayLike
+    ) -> "Batch":
+        """From the arguments of `correction.correct`."""
+        given = as_matrix(loglik)
+        utterances, vocabulary = given.shape
+        names = _speaker_names(speakers, utterances)
+        scales = _scales(scale, utterances)
+        weights = _prior_weights(priors, vocabulary)
 
-def prepare(
-    loglik: ArrayLike, *, speakers: ArrayLike | None, priors: ArrayLike | None, scale: ArrayLike
-) -> Batch:
-    given = as_matrix(loglik)
-    utterances, words = given.shape
-    names = np.array(list(map(cell_text, _vector("speakers", speakers, utterances, "row", object))), str)
-    scales = _vector("scale", scale, utterances, "row", np.float32)
-    weights = _vector("priors", 1 if priors is None else priors, words, "column", np.float64)
-    if not np.all((scales > 0) & (scales < np.inf)):
-        raise IsowordError("scale must be finite and above 0")
-    if not (np.all((weights >= 0) & (weights < np.inf)) and weights.any()):
-        raise IsowordError("priors must be finite weights of 0 or more, and not all 0")
+        relative = _below_best(given)
+        relative[:, weights == 0] = -np.inf
+        rows = _scored_rows_by_content(relative, names, scales)
+        relative, names, scales = relative[rows], names[rows], scales[rows, None]
 
-    best = given.max(axis=1)
-    if (bad := np.flatnonzero(~(best < np.inf))).size:
-        raise IsowordError(f"row {bad[0] + 1} of the scores holds {best[bad[0]]}; write -inf for no score")
-    with np.errstate(over="ignore", invalid="ignore"):
-        relative = (given - best[:, None]).astype(np.float32, copy=False)
-    relative[:, weights == 0] = -np.inf
-    rows = np.flatnonzero(relative.max(axis=1) > -np.inf)
-    checksums = relative.view(np.uint32).sum(axis=1, dtype=np.uint64)
-    rows = rows[np.lexsort((scales[rows], names[rows], checksums[rows]))]
-    relative, scales, names = relative[rows], scales[rows, None], names[rows]
+        words, columns = np.unique(_first_equal_columns(relative, weights), return_inverse=True)
+        if len(words) < vocabulary:
+            relative = relative.take(words, axis=1)
 
-    firsts, columns = np.unique(_first_equal_columns(relative, weights), return_inverse=True)
-    if len(firsts) < words:
-        relative = relative.take(firsts, axis=1)
-    scores = relative
-    if np.ptp(weights):
-        with np.errstate(divide="ignore"):
-            scores = relative + np.log(weights[firsts] / weights.max()).astype(np.float32) / scales
-    numbers = np.unique(names, return_inverse=True)[1]
-    shares = np.bincount(columns, weights / weights.sum())
-    return Batch(relative, scores, scales, numbers, names != "", shares, rows, firsts, columns, utterances)
+        return cls(
+            loglik=relative,
+            scores=_with_priors(relative, weights[words], scales),
+            scale=scales,
+            speakers=np.unique(names, return_inverse=True)[1],
+            known=names != "",
+            shares=np.bincount(columns, weights / weights.sum()),
+            rows=rows,
+            words=words,
+            columns=columns,
+            utterances=utterances,
+        )
 
 
 def as_matrix(loglik: ArrayLike) -> np.ndarray:
@@ -77,6 +74,25 @@ def as_matrix(loglik: ArrayLike) -> np.ndarray:
     return np.ascontiguousarray(matrix, dtype=np.result_type(matrix, np.float32))
 
 
+def _speaker_names(speakers: ArrayLike | None, utterances: int) -> np.ndarray:
+    cells = _vector("speakers", speakers, utterances, "row", object)
+    return np.array([cell_text(cell) for cell in cells], str)
+
+
+def _scales(scale: ArrayLike, utterances: int) -> np.ndarray:
+    scales = _vector("scale", scale, utterances, "row", np.float32)
+    if not np.all(np.isfinite(scales) & (scales > 0)):
+        raise IsowordError("scale must be finite and above 0")
+    return scales
+
+
+def _prior_weights(priors: ArrayLike | None, vocabulary: int) -> np.ndarray:
+    weights = _vector("priors", 1 if priors is None else priors, vocabulary, "column", np.float64)
+    if not (np.all(np.isfinite(weights) & (weights >= 0)) and weights.any()):
+        raise IsowordError("priors must be finite weights of 0 or more, and not all 0")
+    return weights
+
+
 def _vector(name: str, values: ArrayLike | None, length: int, each: str, dtype: type) -> np.ndarray:
     try:
         vector: np.ndarray = np.asarray(values, dtype=dtype)
@@ -87,16 +103,51 @@ def _vector(name: str, values: ArrayLike | None, length: int, each: str, dtype: 
     return np.broadcast_to(vector, length)
 
 
+def _below_best(matrix: np.ndarray) -> np.ndarray:
+    """Each score less its row's best, which float32 holds well however large the scores are."""
+    best = matrix.max(axis=1)
+    bad = np.flatnonzero(np.isnan(best) | np.isposinf(best))
+    if bad.size:
+        raise IsowordError(f"row {bad[0] + 1} of the scores holds {best[bad[0]]}; write -inf for no score")
+    with np.errstate(over="ignore", invalid="ignore"):
+        return (matrix - best[:, None]).astype(np.float32, copy=False)
+
+
+def _scored_rows_by_content(matrix: np.ndarray, names: np.ndarray, scales: np.ndarray) -> np.ndarray:
+    """The rows that have a finite score, in an order that their places in the matrix don't affect."""
+    rows = np.flatnonzero(matrix.max(axis=1) > -np.inf)
+    checksums = matrix.view(np.uint32).sum(axis=1, dtype=np.uint64)
+    return rows[np.lexsort((scales[rows], names[rows], checksums[rows]))]
+
+
+def _with_priors(loglik: np.ndarray, weights: np.ndarray, scales: np.ndarray) -> np.ndarray:
+    if np.ptp(weights) == 0:
+        return loglik  # and no copy of a large matrix
+    with np.errstate(divide="ignore"):
+        log_priors = np.log(weights / weights.max()).astype(np.float32)
+    return loglik + log_priors / scales
+
+
 def _first_equal_columns(matrix: np.ndarray, weights: np.ndarray) -> np.ndarray:
-    """(columns,) the first column with the same scores and the same prior."""
-    checksums = weights.view(np.uint64) + np.zeros(len(weights), dtype=np.uint64)
+    """(columns,) the first column with the same scores and the same prior.
+
+    Sorting whole columns would be slow, so checksums propose the twins, and only those are compared.
+    """
+    _, firsts, kinds = np.unique(_column_checksums(matrix, weights), return_index=True, return_inverse=True)
+    proposed = firsts[kinds]
+    first_equal = np.arange(len(weights))
+    suspects = np.flatnonzero(proposed != first_equal)
+    twins = suspects[(matrix[:, suspects] == matrix[:, proposed[suspects]]).all(axis=0)]
+    first_equal[twins] = proposed[twins]
+    return first_equal
+
+
+def _column_checksums(matrix: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    # Each row has an odd multiplier of its own, so the same values in other rows give another sum.
     multipliers = np.arange(1, 2 * len(matrix), 2, dtype=np.uint32)[:, None] ** 3
+    checksums = weights.view(np.uint64).copy()
     for block in blocks(*matrix.shape):
         bits = matrix[block].view(np.uint32)
-        checksums += ((bits ^ bits >> 16) * multipliers[block]).sum(axis=0, dtype=np.uint64)
-    _, firsts, kinds = np.unique(checksums, return_index=True, return_inverse=True)
-    firsts, own = firsts[kinds], np.arange(len(weights))
-    twins = np.flatnonzero(firsts != own)
-    same = (matrix[:, twins] == matrix[:, firsts[twins]]).all(axis=0)
-    own[twins[same]] = firsts[twins[same]]
-    return own
+        mixed = bits ^ (bits >> 16)  # round numbers differ in their high bits alone
+        checksums += (mixed * multipliers[block]).sum(axis=0, dtype=np.uint64)
+    return checksums

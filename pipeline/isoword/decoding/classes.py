@@ -8,12 +8,12 @@ LEAST_BELIEF = 1e-3  # below it, an utterance is no member of a word's set
 
 
 class Classes:
-    def __init__(self, profiles: np.ndarray, words: np.ndarray, groups: np.ndarray) -> None:
+    def __init__(self, patterns: np.ndarray, words: np.ndarray, groups: np.ndarray) -> None:
         """Takes (utterances, all words) scores, (utterances, shortlist) words and (utterances,) groups."""
-        keys = (groups[:, None] * profiles.shape[1] + words).ravel()
+        keys = (groups[:, None] * patterns.shape[1] + words).ravel()
         self._entries = np.argsort(keys, kind="stable")
         self._bounds = np.flatnonzero(np.diff(keys[self._entries], prepend=-1, append=-1))
-        self._profiles, self._words = profiles, words
+        self._patterns, self._words = patterns, words
 
     def of_others(self, beliefs: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Describe, for each utterance u and each word i of its shortlist, the rest of its group's c_i.
@@ -21,16 +21,16 @@ class Classes:
         Gives their count n[u, i], and their mean score means[u, i, j] for each word j of u's shortlist.
         """
         weights = np.where(beliefs < LEAST_BELIEF, 0, beliefs)
-        return _of_others(self._profiles, self._words, weights, self._entries, self._bounds)
+        return _of_others(self._patterns, self._words, weights, self._entries, self._bounds)
 
 
 @kernel
 def _of_others(
-    profiles: np.ndarray, words: np.ndarray, weights: np.ndarray, entries: np.ndarray, bounds: np.ndarray
+    patterns: np.ndarray, words: np.ndarray, weights: np.ndarray, entries: np.ndarray, bounds: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
     utterances, size = words.shape
     counts, means = np.zeros((utterances, size), np.float32), np.zeros((utterances, size, size), np.float32)
-    total = np.empty(profiles.shape[1])
+    total = np.empty(patterns.shape[1])
     for k in range(len(bounds) - 1):
         members = entries[bounds[k] : bounds[k + 1]]
         if len(members) == 1:
@@ -43,7 +43,7 @@ def _of_others(
             if weight > 0:
                 count += weight
                 for word in range(len(total)):
-                    total[word] += weight * profiles[u, word]
+                    total[word] += weight * patterns[u, word]
         for entry in members:
             u, i = entry // size, entry % size
             weight = np.float64(weights[u, i])
@@ -51,5 +51,5 @@ def _of_others(
                 counts[u, i] = count - weight
                 for j in range(size):
                     word = words[u, j]
-                    means[u, i, j] = (total[word] - weight * profiles[u, word]) / (count - weight)
+                    means[u, i, j] = (total[word] - weight * patterns[u, word]) / (count - weight)
     return counts, means

@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike
 
 from isoword.decoding.auto_bias import auto
 from isoword.decoding.balance import balanced
-from isoword.decoding.batch import Batch, prepare
+from isoword.decoding.batch import Batch
 from isoword.decoding.bias import PRINTED, pooled, printed, sigmoid
 from isoword.decoding.contest import Contest, blocks
 from isoword.decoding.tournament import tournament
@@ -94,7 +94,7 @@ def correct(
     estimate = find_bias(bias)
     if games < 1 or iterations < 1 or seed < 0:
         raise IsowordError("games and iterations must be 1 or more, and seed 0 or more")
-    batch = prepare(loglik, speakers=speakers, priors=priors, scale=scale)
+    batch = Batch.of(loglik, speakers=speakers, priors=priors, scale=scale)
     history = np.full((iterations, batch.utterances), -1)
     cycle = np.zeros(batch.utterances, dtype=bool)
     contest, labels = Contest.unbiased(batch.scores), batch.scores.argmax(axis=1)

@@ -1,5 +1,6 @@
 """What the other utterances of a speaker show, whatever their labels: which are alike, and their sum."""
 
+import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -22,24 +23,25 @@ class Peers:
     vocabulary: int
 
     @classmethod
-    def find(cls, profiles: np.ndarray, speakers: np.ndarray) -> "Peers":
-        """Rank by the cosine of (utterances, words) `profiles`."""
+    def find(cls, patterns: np.ndarray, speakers: np.ndarray) -> "Peers":
+        """Rank by the cosine of (utterances, words) `patterns`."""
         most = len(_rank_weights(min(int(np.bincount(speakers).max()), CANDIDATES)))
-        neighbours = np.zeros((len(profiles), most), dtype=np.intp)
+        neighbours = np.zeros((len(patterns), most), dtype=np.intp)
         weights = np.zeros(neighbours.shape, dtype=np.float32)
-        lengths = np.sqrt(np.einsum("uw,uw->u", profiles, profiles))[:, None] + 1e-9
+        lengths = np.sqrt(np.einsum("uw,uw->u", patterns, patterns))[:, None] + 1e-9
         for rows in _groups(speakers):
-            candidates = rows[:: -(-len(rows) // CANDIDATES)]
-            directions = profiles[candidates] / lengths[candidates]
+            stride = math.ceil(len(rows) / CANDIDATES)
+            candidates = rows[::stride]
+            directions = patterns[candidates] / lengths[candidates]
             by_rank = _rank_weights(len(candidates))
             weights[rows, : len(by_rank)] = by_rank
             for block in blocks(len(rows), len(candidates)):
-                distances = -(profiles[rows[block]] @ directions.T)
+                distances = -(patterns[rows[block]] @ directions.T)
                 distances[rows[block, None] == candidates] = np.inf
                 near = np.argpartition(distances, len(by_rank) - 1, axis=1)[:, : len(by_rank)]
                 order = np.take_along_axis(distances, near, axis=1).argsort(axis=1)
                 neighbours[rows[block], : len(by_rank)] = candidates[np.take_along_axis(near, order, axis=1)]
-        return cls(neighbours, weights, profiles.shape[1])
+        return cls(neighbours, weights, patterns.shape[1])
 
     def votes(self, words: np.ndarray, beliefs: np.ndarray) -> np.ndarray:
         """(utterances, shortlist) the neighbours' mean belief in each of the utterance's `words`."""
@@ -51,11 +53,11 @@ class Peers:
         return votes
 
 
-def others_sum(profiles: np.ndarray, words: np.ndarray, groups: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def others_sum(patterns: np.ndarray, words: np.ndarray, groups: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The size of the rest of each utterance's group, and (utterances, shortlist) its total for each word."""
     sums = np.zeros(words.shape, dtype=np.float32)
     for rows in _groups(groups):
-        sums[rows] = profiles[rows].sum(axis=0)[words[rows]] - profiles[rows[:, None], words[rows]]
+        sums[rows] = patterns[rows].sum(axis=0)[words[rows]] - patterns[rows[:, None], words[rows]]
     return np.bincount(groups).astype(np.float32)[groups, None] - 1, sums
 
 

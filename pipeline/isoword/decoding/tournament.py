@@ -4,13 +4,15 @@ import numpy as np
 
 from isoword.decoding.contest import Contest, blocks
 
+NOBODY = -1
+
 
 def tournament(contest: Contest, *, games: int, seed: int) -> tuple[np.ndarray, np.ndarray]:
     """Each utterance's winner, and whether it has a cycle: no word that beats or ties all the others."""
     utterances, words = contest.scores.shape
     rows = np.arange(utterances)
-    winners = np.concatenate([_unbeaten(contest, rows[block]) for block in blocks(utterances, words)])
-    cycle = winners < 0
+    winners = np.concatenate([_first_unbeaten(contest, rows[block]) for block in blocks(utterances, words)])
+    cycle = winners == NOBODY
     if cycle.any():
         from isoword.decoding.games import most_frequent_winners  # Numba is slow to import
 
@@ -18,22 +20,29 @@ def tournament(contest: Contest, *, games: int, seed: int) -> tuple[np.ndarray, 
     return winners, cycle
 
 
-def _unbeaten(contest: Contest, rows: np.ndarray) -> np.ndarray:
-    """Each row's first word that beats or ties all the others, or -1.
+def _first_unbeaten(contest: Contest, rows: np.ndarray) -> np.ndarray:
+    """Each row's first word that beats or ties all the others, or NOBODY.
 
     Trying one word rules out every word that it beats, so a few tries settle a row.
     """
-    winners = np.full(len(rows), -1)
-    unsettled, tried = np.arange(len(rows)), contest.scores[rows].argmax(axis=1)
-    possible = np.ones((len(rows), contest.scores.shape[1]), dtype=bool)
-    while unsettled.size:
-        margins = contest.margins(rows[unsettled], tried)
+    words = np.arange(contest.scores.shape[1])
+    winners = np.full(len(rows), NOBODY)
+    # These three have an entry for each row that is still open.
+    open_rows = np.arange(len(rows))
+    tried = contest.scores[rows].argmax(axis=1)
+    candidates = np.ones((len(rows), len(words)), dtype=bool)
+
+    while open_rows.size:
+        margins = contest.margins(rows[open_rows], tried)
         unbeaten = margins.min(axis=1) >= 0
-        winners[unsettled[unbeaten]] = tried[unbeaten]
-        possible &= margins <= 0
-        possible[np.arange(len(tried)), tried] = False
-        more = possible.any(axis=1) & ~(unbeaten & (possible.argmax(axis=1) > tried))
-        unsettled, possible = unsettled[more], possible[more]
-        possible[unbeaten[more]] &= np.arange(possible.shape[1]) < tried[more & unbeaten, None]
-        tried = np.where(possible, margins[more], np.inf).argmin(axis=1)
+        winners[open_rows[unbeaten]] = tried[unbeaten]
+
+        candidates &= margins <= 0
+        candidates[np.arange(len(tried)), tried] = False
+        # A tie goes to the earlier word, so only an earlier one can replace an unbeaten word.
+        candidates[unbeaten] &= words < tried[unbeaten, None]
+
+        still_open = candidates.any(axis=1)
+        open_rows, candidates, margins = open_rows[still_open], candidates[still_open], margins[still_open]
+        tried = np.where(candidates, margins, np.inf).argmin(axis=1)  # the strongest challenger
     return winners

@@ -1,7 +1,7 @@
 """Write the recommended system's answer for each test utterance."""
 
 from isoword.corpus.manifest import Corpus, kaldi_id
-from isoword.decoding.answers import Row, answer_rows
+from isoword.decoding.answers import Answer, answer_rows
 from isoword.decoding.correction import correct
 from isoword.files import replacing
 from isoword.outputs import Outputs, recommended
@@ -26,7 +26,7 @@ def run(outputs: Outputs, config: Config) -> None:
     answers.sort()
     table = (f"{name}\t{word}\t{confidence:.4f}\t{cycle:d}\n" for name, word, confidence, cycle in answers)
     with replacing(outputs.hypotheses) as partial:
-        partial.write_text("\t".join(Row._fields) + "\n" + "".join(table), encoding="utf-8")
+        partial.write_text("\t".join(Answer._fields) + "\n" + "".join(table), encoding="utf-8")
     with replacing(outputs.kaldi_text) as partial:
         lines = (f"{kaldi_id(name)} {word}".rstrip() + "\n" for name, word, *_ in answers)
         partial.write_text("".join(lines), encoding="utf-8")
