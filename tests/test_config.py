@@ -1,14 +1,18 @@
 import re
+import runpy
+import shutil
 from pathlib import Path
 
+import numpy as np
 import pytest
 import yaml
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from isoword import shipped
-from isoword.config import load_config, save_config, setting_types
+from isoword.config import load_config, save_config
 from isoword.errors import IsowordError
+from isoword.settings import BIASES, OBJECTIVES
 
 MINE = {"corpus.data": "recordings"}
 
@@ -26,14 +30,55 @@ def test_the_defaults_are_those_of_default_yaml():
     assert load_config(None, MINE) == expected
 
 
-def test_every_setting_has_one_default_and_one_type():
-    defaults = yaml.safe_load((shipped.CONFIG / "default.yaml").read_text())
-    keys = [
-        key
-        for name, value in defaults.items()
-        for key in ([f"{name}.{member}" for member in value] if isinstance(value, dict) else [name])
-    ]
-    assert sorted(keys) == sorted(setting_types())
+def test_default_yaml_is_written_from_the_declarations():
+    script = runpy.run_path(shipped.ROOT / "scripts/write_default_config.py")
+    assert (shipped.CONFIG / "default.yaml").read_text() == script["text"](), "run that script"
+
+
+def test_each_named_objective_and_bias_exists():
+    from isoword.decoding.correction import correct
+    from isoword.training.objectives import objective_named
+
+    g = np.array([[0.0, -5.0], [-9.0, 0.0]])
+    for name in set(OBJECTIVES) - {"mle"}:
+        _, gradient = objective_named(name, 1.0, 2)(g, np.array([0, 1]))
+        assert (np.diag(gradient) > 0).all()
+    for name in BIASES:
+        assert correct(g, bias="sigmoid-1" if name == "sigmoid" else name).labels.tolist() == [0, 1]
+
+
+def test_a_recipe_saved_by_version_0_1_repeats_its_run_where_it_now_lies(tmp_path):
+    shutil.copy(Path(__file__).with_name("config-0.1.yaml"), tmp_path / "config.yaml")
+    config = load_config(tmp_path / "config.yaml")
+    assert config["out"] == str(tmp_path)
+    assert (config["corpus"]["data"], config["corpus"]["split"]) == ("/data/fsdd", "leave-one-out")
+    assert config["corpus"]["words"] is config["features"]["encoder"] is None
+
+
+def test_a_moved_run_takes_its_recipe_and_the_inputs_in_its_folder_along(tmp_path):
+    out, first = tmp_path / "out", tmp_path / "first"
+    save_config(load_config(None, MINE | {"out": out, "corpus.words": out / "w.txt"}), out / "config.yaml")
+    (out / "w.txt").touch()
+    shutil.copytree(out, first)
+    (tmp_path / "link.yaml").symlink_to(first / "config.yaml")
+    for path in (first / "config.yaml", tmp_path / "link.yaml"):
+        config = load_config(path)
+        assert (config["out"], config["corpus"]["words"]) == (str(first), str(first / "w.txt"))
+    assert load_config(first / "config.yaml", {"out": "/elsewhere"})["out"] == "/elsewhere"
+
+
+def test_a_users_own_config_yaml_keeps_its_out(tmp_path):
+    (tmp_path / "config.yaml").write_text("out: /results\n")
+    assert load_config(tmp_path / "config.yaml")["out"] == "/results"
+
+
+def test_an_encoder_is_a_path_only_if_that_folder_exists(tmp_path, monkeypatch):
+    (tmp_path / "mine").mkdir()
+    monkeypatch.chdir(tmp_path)
+    for given_as, expected in {"mine": str(tmp_path / "mine"), "openai/whisper-tiny": None}.items():
+        assert load_config(None, {"features.encoder": given_as})["features"]["encoder"] == (
+            expected or given_as
+        )
 
 
 @pytest.mark.parametrize("path", sorted(shipped.CONFIG.glob("*.yaml")), ids=lambda path: path.name)
@@ -171,9 +216,8 @@ def test_impossible_settings_are_refused(overrides, message):
     betas=st.lists(st.floats(1e-9, 1e9), max_size=3),
 )
 def test_frozen_settings_read_back_unchanged(tmp_path_factory, name, betas):
-    config = load_config(
-        None, {"corpus.data": f"/a{name}", "corpus.ignore": [name], "correction.betas": betas}
-    )
     path = tmp_path_factory.mktemp("frozen") / "config.yaml"
+    chosen = {"corpus.data": f"/a{name}", "corpus.ignore": [name], "correction.betas": betas}
+    config = load_config(None, chosen | {"out": path.parent})
     save_config(config, path)
     assert load_config(path) == config

@@ -9,19 +9,19 @@ import sys
 from collections.abc import Sequence
 from pathlib import Path
 from types import ModuleType
-from typing import Any, get_args
+from typing import Any
 
 import isoword
 from isoword import commands, process
 from isoword.errors import IsowordError
 from isoword.messages import ERROR_PREFIX, explain, show_progress
-from isoword.settings import Objective
+from isoword.settings import ADAPTATIONS, OBJECTIVES, SYSTEMS
 from isoword.workflow.catalogue import STAGES, subcommand
 
 JOB_OPTIONS: dict[str, dict[str, Any]] = {
     "fold": {"required": True, "help": "the fold's name, as under OUT/folds"},
-    "system": {"required": True, "choices": [*get_args(Objective), "sat"]},
-    "adaptation": {"default": "none", "choices": ["none", "fmllr", "single"]},
+    "system": {"required": True, "choices": SYSTEMS},
+    "adaptation": {"default": "none", "choices": ADAPTATIONS},
     "shard": {"default": 0, "type": int, "help": "counted from 0"},
 }
 
@@ -75,7 +75,7 @@ def _parser(chosen: str | None) -> argparse.ArgumentParser:
         for key in STAGES[stage].keys:
             options = JOB_OPTIONS[key]
             if (stage, key) == ("refine", "system"):
-                options = options | {"choices": get_args(Objective)}
+                options = options | {"choices": OBJECTIVES}
             command.add_argument(f"--{key}", **options)
         if STAGES[stage].threaded:
             command.add_argument("--threads", type=int, default=1, help="(default: 1)")

@@ -1,39 +1,26 @@
-"""The settings of a run: the defaults, then a recipe, then overrides, checked in one place."""
+"""The settings of a run: the defaults, then a recipe, then overrides."""
 
 import os
 import re
-from collections.abc import Iterator, Mapping
-from functools import cache
+from collections.abc import Mapping
+from copy import copy
 from pathlib import Path
-from typing import Any, NamedTuple, cast, get_args, get_type_hints, is_typeddict
+from typing import Any, cast
 
 import yaml
 
 from isoword import shipped
-from isoword.coercion import coerce, describe, nearest
+from isoword.assignments import checked, in_mapping, in_recipe
 from isoword.errors import IsowordError
 from isoword.files import replacing
-from isoword.settings import Config
+from isoword.outputs import Outputs
+from isoword.settings import BIASES, Config, declared
 
 LOCAL_CORPUS = ("corpus.train", "corpus.data")
 ARCHIVE = ("corpus.url", "corpus.sha256", "corpus.folder")
-PATHS = (
-    *LOCAL_CORPUS,
-    "corpus.test",
-    "corpus.lexicon",
-    "corpus.words",
-    "corpus.audio_folder",
-    "corpus.noise",
-    "corpus.junk",
-    "correction.priors",
-)
-HEADER = "# The settings of the last isoword run in this folder. Each run writes this file anew.\n"
-
-
-class Entry(NamedTuple):
-    key: str
-    value: object
-    origin: str = ""  # "file:line: ", for messages
+SPELLINGS = ("corpus.lexicon", "letters")  # which is no file
+# A run's folder is known by this line, so it never changes.
+HEADER = "# The settings of the last isoword run in this folder. Each run writes this file anew."
 
 
 def load_config(recipe: Path | None = None, overrides: Mapping[str, object] | None = None) -> Config:
@@ -43,14 +30,15 @@ def load_config(recipe: Path | None = None, overrides: Mapping[str, object] | No
     With no corpus, the settings are the demo's.
     """
     chosen = _read(shipped.find(recipe)) if recipe else {}
-    given = _checked(_flatten(overrides or {}), folder=Path.cwd())
+    given = _located(checked(in_mapping(overrides or {})), Path.cwd())
     if any(given.get(key) for key in (*LOCAL_CORPUS, "corpus.url")):
         replaced = [*LOCAL_CORPUS, *ARCHIVE, "corpus.split" if given.get("corpus.train") else "corpus.test"]
         chosen = {key: value for key, value in chosen.items() if key not in replaced}
     chosen |= given
     if not any(chosen.get(key) for key in (*LOCAL_CORPUS, "corpus.url", "corpus.test")):
-        chosen = _read(shipped.CONFIG / "demo.yaml", folder=shipped.PACKAGE) | chosen
-    values = _read(shipped.CONFIG / "default.yaml") | chosen
+        chosen = _located(checked(in_recipe(shipped.CONFIG / "demo.yaml")), shipped.PACKAGE) | chosen
+    values = {key: copy(setting.default) for key, setting in declared().items()} | chosen
+    values["out"] = os.path.abspath(os.path.expanduser(values["out"]))
     _check_together(values)
     config: dict[str, Any] = {}
     for key, value in values.items():
@@ -61,101 +49,50 @@ def load_config(recipe: Path | None = None, overrides: Mapping[str, object] | No
 
 def save_config(config: Config, path: Path) -> None:
     """Write `config` as a recipe that gives it back."""
-    text = HEADER + yaml.safe_dump(config, sort_keys=False, allow_unicode=True)
+    comments = (
+        f"{HEADER}\n# It repeats the run in the folder where it lies. For another folder, give --out.\n"
+    )
     with replacing(path) as partial:
-        partial.write_text(text, encoding="utf-8")
+        partial.write_text(comments + yaml.safe_dump(config, sort_keys=False, allow_unicode=True), "utf-8")
 
 
-@cache
-def setting_types() -> dict[str, Any]:
-    """The annotation of each dotted key."""
-    types: dict[str, Any] = {}
-    for name, kind in get_type_hints(Config, include_extras=True).items():
-        if is_typeddict(kind):
-            members = get_type_hints(kind, include_extras=True)
-            types |= {f"{name}.{member}": members[member] for member in members}
-        else:
-            types[name] = kind
-    return types
+def is_saved_by_a_run(recipe: Path) -> bool:
+    return (
+        recipe == Outputs(recipe.parent).config
+        and recipe.is_file()
+        and HEADER.encode() in recipe.read_bytes().partition(b"\n")[0]
+    )
 
 
-def _read(recipe: Path, *, folder: Path | None = None) -> dict[str, Any]:
-    """The settings in a YAML file. Values are read as text, so YAML never guesses a type."""
-    try:
-        root = yaml.compose(recipe.read_bytes(), getattr(yaml, "CBaseLoader", yaml.BaseLoader))
-    except IsADirectoryError:
-        raise IsowordError(f"{recipe} is a folder, not a recipe; did you mean --corpus {recipe}?") from None
-    except OSError as error:
-        raise IsowordError(f"{recipe}: can't read this recipe: {error.strerror}") from None
-    except yaml.MarkedYAMLError as error:
-        line = error.problem_mark.line + 1 if error.problem_mark else 1
-        hint = "Indent with spaces, and put quotes around a value that starts with {, [ or *."
-        raise IsowordError(f"{recipe}:{line}: this isn't valid YAML: {error.problem}. {hint}") from None
-    except yaml.YAMLError:
-        raise IsowordError(f"{recipe}: a recipe must be YAML text, saved as UTF-8") from None
-    if root is None:
-        return {}
-    if not isinstance(root, yaml.MappingNode):
-        raise IsowordError(f"{recipe}:{root.start_mark.line + 1}: a recipe's lines read 'setting: value'")
-    return _checked(_entries(root, recipe), folder=folder or recipe.parent)
-
-
-def _entries(mapping: yaml.MappingNode, recipe: Path, prefix: str = "") -> Iterator[Entry]:
-    for name, node in mapping.value:
-        key, origin = f"{prefix}{name.value}", f"{recipe}:{name.start_mark.line + 1}: "
-        if isinstance(node, yaml.MappingNode) and not prefix and key not in setting_types():
-            yield from _entries(node, recipe, f"{key}.")
-        elif node.value != "" or key in setting_types():  # else a section with nothing in it
-            yield Entry(key, yaml.BaseLoader("").construct_object(node), origin)
-
-
-def _flatten(mapping: Mapping[str, object], prefix: str = "") -> Iterator[Entry]:
-    for name, value in mapping.items():
-        if isinstance(value, Mapping) and f"{prefix}{name}" not in setting_types():
-            yield from _flatten(value, f"{prefix}{name}.")
-        else:
-            yield Entry(f"{prefix}{name}", value)
-
-
-def _checked(entries: Iterator[Entry], *, folder: Path) -> dict[str, Any]:
-    """The entries' values in their settings' types. A relative input is looked for in `folder` first."""
-    types = setting_types()
-    values: dict[str, Any] = {}
-    problems = []
-    for key, value, origin in entries:
-        if members := [known for known in types if known.startswith(f"{key}.")]:
-            problems.append(f"{origin}{key} is a section; set one of {', '.join(members)}")
-        elif key in ("out", *PATHS) and value == "" and not origin:  # as from an unset shell variable
-            problems.append(f"{key} is empty")
-        elif key not in types:
-            namesakes = [known for known in types if known.endswith("." + key.rpartition(".")[2])]
-            problems.append(
-                f"{origin}unknown setting {key}; did you mean {nearest(key, namesakes or types)}?"
-            )
-        elif key in values:
-            problems.append(f"{origin}{key} is set twice")
-        else:
-            try:
-                values[key] = _absolute(key, coerce(value, types[key]), folder)
-            except ValueError:
-                problems.append(f"{origin}{key} must be {describe(types[key])}, not {value!r}")
-    if problems:
-        raise IsowordError("\n".join(problems))
+def _read(recipe: Path) -> dict[str, Any]:
+    values = _located(checked(in_recipe(recipe)), recipe.parent)
+    saved = Path(os.path.realpath(recipe) if recipe.is_symlink() else os.path.abspath(recipe))
+    if is_saved_by_a_run(saved) and os.path.isabs(values.get("out", "")):  # a relative one is the user's edit
+        return _moved(values, Path(values["out"]), saved.parent)
     return values
 
 
-def _absolute(key: str, value: Any, folder: Path) -> Any:
-    if key == "features.encoder" and value:
-        local = [place / os.path.expanduser(value) for place in (folder, Path.cwd())]
-        return next((os.path.abspath(path) for path in local if path.is_dir()), value)
-    if key not in ("out", *PATHS) or value is None or (key, value) == ("corpus.lexicon", "letters"):
-        return value
-    if not value:
-        raise ValueError(value)
-    path = Path(os.path.expanduser(value))
-    if key in PATHS:
-        path = folder / path if (folder / path).exists() else shipped.find(path)
-    return os.path.abspath(path)
+def _moved(values: dict[str, Any], old: Path, new: Path) -> dict[str, Any]:
+    """The settings of a run whose folder may have moved, taking along the inputs that were kept in it."""
+    moved = values | {"out": str(new)}
+    for key, value in values.items():
+        if declared()[key].is_input and value and Path(value).is_relative_to(old):
+            taken_along = new / Path(value).relative_to(old)
+            moved[key] = str(taken_along) if taken_along.exists() else value
+    return moved
+
+
+def _located(values: dict[str, Any], folder: Path) -> dict[str, Any]:
+    """With each input's path made absolute. A relative one is looked for in `folder` first."""
+    located = dict(values)
+    for key, value in values.items():
+        may_be_a_name = key == "features.encoder"
+        if value and (declared()[key].is_input or may_be_a_name) and (key, value) != SPELLINGS:
+            path = Path(os.path.expanduser(value))
+            path = folder / path if (folder / path).exists() else shipped.find(path)
+            if path.is_dir() or not may_be_a_name:
+                located[key] = os.path.abspath(path)
+    return located
 
 
 def _check_together(values: Mapping[str, Any]) -> None:
@@ -163,8 +100,7 @@ def _check_together(values: Mapping[str, Any]) -> None:
     train, test, data, url = (values[f"corpus.{name}"] for name in ("train", "test", "data", "url"))
     betas, correction = values["correction.betas"], values["recommended.correction"]
     cepstra, bands = values["features.cepstra"], values["features.mel_bands"]
-    biases = get_args(get_args(setting_types()["correction.biases"])[0])
-    corrections = ["none", *(bias for bias in biases if bias != "sigmoid"), "balanced"]
+    corrections = ["none", *(bias for bias in BIASES if bias != "sigmoid"), "balanced"]
     is_sigmoid = re.fullmatch(r"sigmoid-(?=.*[1-9])\d+(\.\d*[1-9])?", correction)
     rules = [
         (data and (train or test), "give either --corpus (corpus.data), or --train and --test, not both"),

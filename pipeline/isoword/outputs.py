@@ -59,6 +59,11 @@ class Outputs:
         return self.out / "corrections" / f"{system}.{adaptation}.npz"
 
     @property
+    def suspects(self) -> Path:
+        """The recordings that are likely mislabelled, cut short or empty."""
+        return self.out / "corrections" / "suspects.json"
+
+    @property
     def hypotheses(self) -> Path:
         return self.out / "hypotheses.tsv"
 

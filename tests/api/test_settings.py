@@ -6,13 +6,13 @@ import numpy as np
 import pytest
 
 import isoword
-from isoword.config import setting_types
+from isoword.settings import setting_types
 from tones import LEXICON
 
 
 def ends(kind):
-    if get_origin(kind) is Annotated:
-        return [get_args(kind)[1][0], get_args(kind)[1][-1]]
+    if get_origin(kind) is Annotated and get_args(kind)[0] is int:
+        return [get_args(kind)[1].ge, get_args(kind)[1].le]
     return [False] if kind is bool else [end for option in get_args(kind) for end in ends(option)]
 
 

@@ -27,9 +27,17 @@ def test_a_users_file_in_the_way_is_refused_and_kept(config, tmp_path, name):
     assert path.read_text() == "mine"
 
 
+def test_a_copied_recipe_doesnt_make_its_folders_files_ours(config, tmp_path):
+    save_config(config, tmp_path / "config.yaml")
+    (tmp_path / "model").write_text("mine")
+    with pytest.raises(IsowordError, match="model is in the way"):
+        claim(load_config(tmp_path / "config.yaml"))
+
+
 def test_only_what_a_killed_job_left_is_swept(config, tmp_path):
     out = tmp_path / "out"
     save_config(config, out / "config.yaml")
+    Workspace(out).state.mkdir()
     left = out / "folds" / "a" / f".partial-{'0' * 32}.model"
     kept = [out / "notes.txt", out / "folds" / "a" / ".partial-notes", out / "mine" / left.name]
     for path in (left, *kept):

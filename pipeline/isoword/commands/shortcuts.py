@@ -1,6 +1,7 @@
-"""The options that stand for settings, which `run` and `check` share."""
+"""The options that stand for settings, which several commands share."""
 
 import argparse
+from collections.abc import Collection
 
 from isoword.errors import IsowordError
 
@@ -30,10 +31,10 @@ SHORTCUTS = {
 }
 
 
-def add_settings(parser: argparse.ArgumentParser, *, section: str = "") -> None:
-    """Add --set, and the shortcuts of the settings whose keys start with `section`."""
+def add_settings(parser: argparse.ArgumentParser, *, section: str = "", only: Collection[str] = ()) -> None:
+    """Add --set, and the shortcuts of the settings in `section`, or `only` those with these names."""
     for option, (key, value, text) in SHORTCUTS.items():
-        if key.startswith(section):
+        if key.startswith(section) and (option in only or not only):
             kind: dict = {"metavar": value} if value else {"action": "store_const", "const": True}
             parser.add_argument(option, dest=key, help=text, **kind)
     parser.add_argument(

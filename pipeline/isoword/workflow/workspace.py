@@ -7,7 +7,7 @@ from functools import cache
 from pathlib import Path
 from typing import IO
 
-from isoword.config import HEADER, load_config
+from isoword.config import is_saved_by_a_run, load_config
 from isoword.errors import IsowordError
 from isoword.outputs import Outputs
 from isoword.settings import Config
@@ -131,9 +131,11 @@ def _refuse_foreign_files(space: Workspace) -> None:
     """A run writes its settings first, so without them the folder's files are someone else's."""
     if space.out.exists() and not space.out.is_dir():
         raise IsowordError(f"The output folder {space.out} is a file. Choose another --out.")
-    if space.config.is_file() and space.config.read_bytes().startswith(HEADER.strip().encode()):
-        return
-    suspects = [space.config] if (space.state / "jobs").exists() else space.contents
+    has_run = space.state.exists() or space.corpus.exists()
+    if is_saved_by_a_run(space.config):  # with no other trace of a run, it was copied here
+        suspects = [] if has_run else [path for path in space.contents if path != space.config]
+    else:
+        suspects = [space.config] if (space.state / "jobs").exists() else space.contents
     for path in suspects:
         if path.is_file() or (path.is_dir() and any(path.iterdir())):
             raise IsowordError(
