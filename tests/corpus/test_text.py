@@ -4,8 +4,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from isoword.corpus.text import read_lines, read_table, word_key
+from isoword.corpus.text import word_key
 from isoword.errors import IsowordError
+from isoword.tables.reading import read_lines, read_table
 from small_corpora import write
 
 

@@ -1,15 +1,12 @@
 """Apply the two-pass correction to any classifier's log-likelihoods."""
 
 import argparse
-import csv
-import io
 import logging
 import sys
-from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from isoword.errors import IsowordError
-from isoword.files import replacing
+from isoword.tables.writing import tsv_text, write_table
 
 logger = logging.getLogger(__name__)
 
@@ -42,10 +39,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
+    from isoword.api.score_files import read_scores
+    from isoword.corpus.priors import read_priors
     from isoword.decoding.answers import Answer, answer_rows
     from isoword.decoding.correction import correct, find_bias
-    from isoword.decoding.priors import read_priors
-    from isoword.decoding.score_files import read_scores
 
     find_bias(args.bias)
     inputs = [path.resolve() for path in (*args.scores, args.speakers, args.words, args.priors) if path]
@@ -64,14 +61,9 @@ def run(args: argparse.Namespace) -> None:
     )
     answers = answer_rows(scores, decision)
     if args.out is None:
-        sys.stdout.buffer.write(_tsv(Answer._fields, answers))
-    elif args.out.suffix.lower() == ".csv":
-        from isoword.report.tables import write_csv
-
-        write_csv(args.out, Answer._fields, answers)
+        sys.stdout.buffer.write(tsv_text(Answer._fields, answers).encode())
     else:
-        with replacing(args.out) as partial:
-            partial.write_bytes(_tsv(Answer._fields, answers))
+        write_table(args.out, Answer._fields, answers)
     changed = (decision.labels != scores.loglik.argmax(axis=1)) & (decision.labels >= 0)
     logger.info(
         "Utterances: %d, classes: %d, known speakers: %d, answers changed: %d, cycles: %d",
@@ -80,9 +72,3 @@ def run(args: argparse.Namespace) -> None:
         changed.sum(),
         decision.cycle.sum(),
     )
-
-
-def _tsv(header: Sequence[str], rows: Iterable[Sequence[object]]) -> bytes:
-    text = io.StringIO()
-    csv.writer(text, delimiter="\t", lineterminator="\n").writerows([header, *rows])
-    return text.getvalue().encode()

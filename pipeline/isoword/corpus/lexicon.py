@@ -7,8 +7,9 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from pathlib import Path
 
 from isoword.corpus.manifest import Lexicon
-from isoword.corpus.text import read_lines, read_table, tidy, word_key
+from isoword.corpus.text import tidy, word_key
 from isoword.errors import IsowordError
+from isoword.tables.reading import read_lines, read_table
 
 COMMENT = re.compile(r"^(;;;|#(\s|#|$)).*|\s#\d*(\s.*)?$")  # also Kaldi's disambiguation symbols, #1
 HEADER = re.compile(r'"?words?"? *[,;\t] *"?(phones|phonemes|pronunciation|transcription)\W*', re.I)

@@ -9,9 +9,9 @@ from isoword.corpus.entry import Entry
 from isoword.corpus.findings import Findings
 from isoword.corpus.layouts import read_layout
 from isoword.corpus.sources import is_audio
-from isoword.corpus.text import read_lines
 from isoword.errors import IsowordError
 from isoword.settings import CorpusSettings
+from isoword.tables.reading import read_lines
 
 UNWRITABLE = re.compile("[\0-\x1f\ud800-\udfff]")
 

@@ -2,8 +2,9 @@
 
 from pathlib import Path
 
-from isoword.corpus.text import read_lines, tidy, word_key
+from isoword.corpus.text import tidy, word_key
 from isoword.errors import IsowordError
+from isoword.tables.reading import read_lines
 
 
 def read_vocabulary(path: Path) -> list[str]:

@@ -1,53 +1,5 @@
-"""Word priors, from a table of words and their weights."""
+"""Moved to corpus/priors.py."""
 
-import math
-from collections.abc import Iterable
-from pathlib import Path
+from isoword.corpus.priors import read_priors
 
-import numpy as np
-
-from isoword.corpus.text import read_table, word_key
-from isoword.decoding.numbers import has_decimal_commas, is_number, parse_number
-from isoword.errors import IsowordError
-
-
-def read_priors(path: Path | str, words: Iterable[str]) -> np.ndarray:
-    """(words,) probabilities. Each line holds a word and its weight, such as a count.
-
-    Every one of `words` needs a line. Other words, and a title or header above the table, are passed over.
-    """
-    vocabulary = [str(word) for word in words]
-    exact, keys = set(vocabulary), {word_key(word) for word in vocabulary}
-    rows = [(line, _word_and_weight(cells)) for line, cells in read_table(Path(path))]
-    decimal_commas = has_decimal_commas(cell for _, (_, cell) in rows)
-    weights: dict[str, float] = {}
-    for line, (word, cell) in rows:
-        header = not weights and cell.isalpha() and not is_number(cell)
-        if header or word_key(word) not in keys:
-            continue
-        try:
-            weight = parse_number(cell, decimal_commas=decimal_commas)
-        except ValueError as error:
-            raise IsowordError(f"{path}:{line}: expected a word, then its weight, but {error}") from None
-        if not 0 <= weight < math.inf:
-            raise IsowordError(f"{path}:{line}: the weight of {word!r} must be 0 or more, and no logarithm")
-        # Classes that differ only in case each keep their own line.
-        name = word if word in exact and len(keys) < len(exact) else word_key(word)
-        if name in weights:
-            raise IsowordError(f"{path}:{line}: {word!r} has a weight already")
-        weights[name] = weight
-    priors = np.array([weights.get(word, weights.get(word_key(word), math.nan)) for word in vocabulary])
-    if missing := [word for word, prior in zip(vocabulary, priors, strict=True) if math.isnan(prior)]:
-        raise IsowordError(
-            f"{path}: each word needs a line with the word, then its weight. "
-            f"{len(missing)} of {len(vocabulary)} have none, such as {', '.join(map(repr, missing[:5]))}"
-        )
-    if not priors.any():
-        raise IsowordError(f"{path}: all the words have the weight 0")
-    return priors / priors.sum()
-
-
-def _word_and_weight(cells: list[str]) -> tuple[str, str]:
-    filled = [cell for cell in cells if cell]
-    word, weight, *_ = [*(filled[0].rsplit(maxsplit=1) if len(filled) == 1 else filled), ""]
-    return word, weight.removesuffix("%").strip()
+__all__ = ["read_priors"]

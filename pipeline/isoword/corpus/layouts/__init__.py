@@ -13,9 +13,9 @@ from isoword.corpus.layouts.kaldi import read_kaldi
 from isoword.corpus.layouts.pattern import Pattern
 from isoword.corpus.layouts.table import read_corpus_table
 from isoword.corpus.sources import audio_names, is_audio
-from isoword.corpus.text import read_lines
 from isoword.errors import IsowordError
 from isoword.settings import CorpusSettings
+from isoword.tables.reading import read_lines
 
 NOT_WORDS = ("_background_noise_", "__MACOSX", "@eaDir")
 

@@ -12,8 +12,8 @@ from pathlib import Path
 from isoword.corpus.entry import Entry, number_segments
 from isoword.corpus.findings import Findings
 from isoword.corpus.lexicon import unescape_htk
-from isoword.corpus.text import read_lines
 from isoword.errors import IsowordError
+from isoword.tables.reading import read_lines
 
 LABEL = re.compile(r'(?:(?P<start>\d+)\s+(?P<end>\d+)\s+)?(?P<name>"[^"]+"|\S+)(?P<rest>.*)')
 SILENCES = {

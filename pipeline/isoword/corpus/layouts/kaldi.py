@@ -7,11 +7,11 @@ from pathlib import Path
 from isoword.corpus.entry import Entry, parse_span
 from isoword.corpus.findings import Findings
 from isoword.corpus.sources import ARCHIVE_ENTRY, locate
-from isoword.corpus.text import read_lines
 from isoword.errors import IsowordError
 from isoword.settings import CorpusSettings
+from isoword.tables.reading import read_lines
 
-Table = dict[str, tuple[str, str]]
+KaldiTable = dict[str, tuple[str, str]]
 """For each key, its file and line, and its value."""
 
 
@@ -69,9 +69,9 @@ def command_files(source: str) -> list[str]:
     return [path for word in words if os.path.isfile(path := os.path.join(folder, word))]
 
 
-def _read(path: Path, findings: Findings, refused: set[str]) -> Table:
+def _read(path: Path, findings: Findings, refused: set[str]) -> KaldiTable:
     """A file of keys and values. A key that has no value, or more than one line, is added to `refused`."""
-    table: Table = {}
+    table: KaldiTable = {}
     for number, line in read_lines(path):
         key, *value = line.split(maxsplit=1)
         if key in table:
@@ -86,7 +86,7 @@ def _read(path: Path, findings: Findings, refused: set[str]) -> Table:
     return table
 
 
-def _read_speakers(folder: Path, findings: Findings, refused: set[str]) -> Table | None:
+def _read_speakers(folder: Path, findings: Findings, refused: set[str]) -> KaldiTable | None:
     if (folder / "utt2spk").exists():
         return _read(folder / "utt2spk", findings, refused)
     if (folder / "spk2utt").exists():
@@ -95,7 +95,7 @@ def _read_speakers(folder: Path, findings: Findings, refused: set[str]) -> Table
     return None
 
 
-def _segment(value: str, recordings: Table, refused: set[str]) -> tuple[str, float, float | None]:
+def _segment(value: str, recordings: KaldiTable, refused: set[str]) -> tuple[str, float, float | None]:
     recording, *times = value.split()
     if len(times) != 2:
         raise IsowordError("a segment is an utterance, a recording, a start and an end")

@@ -7,8 +7,9 @@ from pathlib import Path
 from isoword.corpus.entry import Entry, number_segments, parse_part, parse_span
 from isoword.corpus.findings import Findings
 from isoword.corpus.sources import is_audio, locate
-from isoword.corpus.text import Row, misspelt, read_table
+from isoword.corpus.text import misspelt
 from isoword.errors import IsowordError
+from isoword.tables.reading import TableRow, read_table
 
 # The names of each column, best first. A table with no header has its columns in this order.
 COLUMNS = {
@@ -49,8 +50,8 @@ def read_corpus_table(path: Path, findings: Findings) -> list[Entry]:
 
 
 def _find_header(
-    path: Path, rows: list[Row], findings: Findings
-) -> tuple[list[str], dict[str, int], list[Row]]:
+    path: Path, rows: list[TableRow], findings: Findings
+) -> tuple[list[str], dict[str, int], list[TableRow]]:
     """The header's cells, the index of each column, and the rows below."""
     for index, (number, cells) in enumerate(rows):
         names = [re.sub(r"[\W_]", "", cell.lower()) for cell in cells]

@@ -6,15 +6,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from isoword.corpus.text import Row, read_table
-from isoword.decoding.numbers import has_decimal_commas, is_number, parse_numbers
 from isoword.errors import IsowordError
+from isoword.tables.numbers import has_decimal_commas, is_number, parse_numbers
+from isoword.tables.reading import TableRow, read_table
 
 ID_HEADINGS = ("utterance", "utt", "id", "utterance_id", "utt_id", "file", "path")
 SPEAKER_HEADINGS = ("speaker", "spk", "speaker_id")
 
 
-class Table(NamedTuple):
+class ScoreTable(NamedTuple):
     """What a file doesn't name is None."""
 
     loglik: np.ndarray
@@ -23,7 +23,7 @@ class Table(NamedTuple):
     speakers: list[str] | None = None
 
 
-def read_score_table(path: Path) -> Table:
+def read_score_table(path: Path) -> ScoreTable:
     header, rows = _header_and_rows(path)
     first = rows[0][1]
     if header is None:
@@ -38,7 +38,7 @@ def read_score_table(path: Path) -> Table:
     classes = [k for k in range(len(first)) if k not in (ids, speakers, *unnamed_index)]
     if not classes:
         raise IsowordError(f"{path}:{rows[0][0]}: there is no column of scores")
-    return Table(
+    return ScoreTable(
         loglik=_numbers(path, rows, classes),
         utterances=None if ids is None else [cells[ids] for _, cells in rows],
         words=None if header is None else [header[k] for k in classes],
@@ -46,7 +46,7 @@ def read_score_table(path: Path) -> Table:
     )
 
 
-def _header_and_rows(path: Path) -> tuple[list[str] | None, list[Row]]:
+def _header_and_rows(path: Path) -> tuple[list[str] | None, list[TableRow]]:
     """The header, if there is one, and the rows below it, all of one width."""
     rows = read_table(path)
     if all(len(cells) == 1 for _, cells in rows):
@@ -88,7 +88,7 @@ def _find(header: list[str], headings: tuple[str, ...], first: list[str]) -> int
     return None
 
 
-def _numbers(path: Path, rows: list[Row], columns: list[int]) -> np.ndarray:
+def _numbers(path: Path, rows: list[TableRow], columns: list[int]) -> np.ndarray:
     matrix = np.empty((len(rows), len(columns)))
     decimal_commas = has_decimal_commas(cells[k] for _, cells in rows for k in columns if "," in cells[k])
     for values, (line, cells) in zip(matrix, rows, strict=True):

@@ -7,11 +7,11 @@ from pathlib import Path
 
 import numpy as np
 
-from isoword.corpus.text import read_lines, read_table
 from isoword.decoding.batch import as_matrix
-from isoword.decoding.score_table import ID_HEADINGS, SPEAKER_HEADINGS, Table, read_score_table
 from isoword.decoding.scores import Scores
 from isoword.errors import IsowordError
+from isoword.tables.reading import read_lines, read_table
+from isoword.tables.scores import ID_HEADINGS, SPEAKER_HEADINGS, ScoreTable, read_score_table
 
 
 def read_scores(paths: Sequence[Path], *, words: Path | None = None, speakers: Path | None = None) -> Scores:
@@ -22,12 +22,12 @@ def read_scores(paths: Sequence[Path], *, words: Path | None = None, speakers: P
     path, scale = paths[0], None
     if all(shard.suffix.lower() == ".npz" for shard in paths):
         own = _read_shards(paths)
-        table = Table(own.loglik, own.utterances.tolist(), own.words.tolist(), own.speakers.tolist())
+        table = ScoreTable(own.loglik, own.utterances.tolist(), own.words.tolist(), own.speakers.tolist())
         scale = own.scale
     elif len(paths) > 1:
         raise IsowordError("give one file of scores; only the .npz shards of a run can be joined")
     else:
-        table = Table(_read_matrix(path)) if path.suffix.lower() == ".npy" else read_score_table(path)
+        table = ScoreTable(_read_matrix(path)) if path.suffix.lower() == ".npy" else read_score_table(path)
     _check_logarithms(path, table.loglik)
     rows, columns = table.loglik.shape
     if speakers:
@@ -78,7 +78,7 @@ def _check_logarithms(path: Path, loglik: np.ndarray) -> None:
         raise IsowordError(f"{path}: each row sums to 1, so these are probabilities; give their logarithms")
 
 
-def _with_speakers(table: Table, path: Path) -> Table:
+def _with_speakers(table: ScoreTable, path: Path) -> ScoreTable:
     """Take the speakers from lines of `utterance speaker`, or from one speaker a line in the rows' order."""
     rows = [cells for _, cells in read_table(path)]
     for k, header in enumerate(rows[:4]):

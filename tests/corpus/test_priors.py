@@ -1,6 +1,6 @@
 import pytest
 
-from isoword.decoding.priors import read_priors
+from isoword.corpus.priors import read_priors
 from isoword.errors import IsowordError
 
 

@@ -1,0 +1,1 @@
+"""Reading and writing tables: their rows, headings and numbers."""
