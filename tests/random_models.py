@@ -5,7 +5,7 @@ import numpy as np
 from isoword.features.speech import Speech
 from isoword.model.pool import Pool
 from isoword.model.tying import Tying
-from isoword.training.data import Data, Fit
+from isoword.training.data import TrainingSet, WordModels
 
 WORDS = [[("a", "b")], [("a", "b", "c"), ("a", "c")], [("c",)], [("b", "a", "b", "c", "a", "c", "b")]]
 
@@ -34,4 +34,4 @@ def random_fit(rng, utterances=40, **options):
     pool, chains = random_model(rng, **options)
     speech = random_speech(rng, rng.integers(15, 30, utterances), pool.means.shape[1])
     tying = Tying.untied(["a", "b", "c"], np.full(3, 3), silence=True)
-    return Fit(tying, chains, pool, Data(speech, np.arange(utterances) % len(WORDS), WORDS))
+    return WordModels(tying, chains, pool, TrainingSet(speech, np.arange(utterances) % len(WORDS), WORDS))

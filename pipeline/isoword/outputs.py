@@ -37,12 +37,14 @@ class Outputs:
     def corpus(self) -> Path:
         return self.out / "corpus" / "corpus.json"
 
-    def features(self, shard: int | str) -> Path:
-        """The frames of one shard."""
-        return self.out / "features" / f"{shard}.npy"
+    def features(self, shard: int | str, kind: str = "mfcc") -> Path:
+        """One front end's frames for one shard. MFCCs, or the user's own frames, have the plain name."""
+        return (
+            self.out / "features" / (f"{shard}.npy" if kind in ("mfcc", "given") else f"{shard}.{kind}.npy")
+        )
 
-    def feature_index(self, shard: int | str) -> Path:
-        return self.out / "features" / f"{shard}.index.npz"
+    def feature_index(self, shard: int | str, kind: str = "mfcc") -> Path:
+        return self.features(shard, kind).with_suffix(".index.npz")
 
     def base(self, fold: str) -> Path:
         """The maximum-likelihood model that every system starts from."""

@@ -7,12 +7,13 @@ depend on what the other lanes hold. Logarithms are to base 2.
 
 import hashlib
 import operator
+import os
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-from llvmlite import ir
+from llvmlite import binding, ir
 from numba import extending, njit, types
 from numba.core.codegen import get_host_cpu_features
 from numba.extending import models, overload, register_model
@@ -25,7 +26,10 @@ _FLOATS = ir.VectorType(ir.FloatType(), LANES)
 _INTS = ir.VectorType(ir.IntType(32), LANES)
 # Numba's cache watches only a kernel's own file. These are the files that kernels call into.
 _SHARED = (Path(__file__), Path(__file__).parent / "model" / "densities.py")
-_VERSION = hashlib.sha256(b"".join(path.read_bytes() for path in _SHARED)).hexdigest()[:8]
+# Machines may share a cache, and callers lay out their arrays for LANES. So each kind of processor gets
+# files of its own, even where NUMBA_CPU_NAME tells Numba that they are all alike.
+_MACHINE = (LANES, binding.get_host_cpu_name(), get_host_cpu_features(), os.environ.get("NUMBA_CPU_NAME"))
+_VERSION = hashlib.sha256(repr((_MACHINE, [path.read_bytes() for path in _SHARED])).encode()).hexdigest()[:8]
 
 
 def kernel(function: Callable) -> Any:

@@ -10,16 +10,16 @@ from benchmarks.bench import Bench
 from benchmarks.limits import show_limits
 from benchmarks.measure import ISOWORD, seconds, show, spend
 from isoword.corpus.audio import read_utterances
-from isoword.features.projection import project
+from isoword.features.mfcc import Mfcc
 from isoword.features.speech import Speech, number_speakers
 from isoword.model.forward import forward_scores
 from isoword.model.model import Model
 from isoword.model.word_hmm import word_hmm
 from isoword.parallel import using_threads
-from isoword.stages.inputs import open_store
 from isoword.training.base import train_base
 from isoword.training.baum_welch import baum_welch
-from isoword.training.data import Examples, Fit, fit_of
+from isoword.training.data import WordModels, base_models
+from isoword.training.examples import Examples
 
 PASSES = 5  # of EM, timed together
 SAMPLED = 40  # utterances or words that stock hmmlearn is timed on
@@ -75,32 +75,33 @@ def _one_core_and_two(work: Callable[[], object], repeats: int) -> tuple[float, 
     return median(one for one, _ in turns), median(one / two for one, two in turns)
 
 
-def _like_kaldis(bench: Bench) -> tuple[Model, Fit, Speech]:
+def _like_kaldis(bench: Bench) -> tuple[Model, WordModels, Speech]:
     """One model as large as Kaldi's tri1, with its data. As in Kaldi, no silence is cut off."""
-    corpus, store = bench.corpus, open_store(bench.outputs, bench.config)
-    assert store.mfcc
-    mfcc, (gaussians, states, _) = replace(store.mfcc, cepstra=13), bench.args.kaldi_size
+    corpus, (gaussians, states, _) = bench.corpus, bench.args.kaldi_size
+    mfcc = replace(Mfcc.design(corpus.sample_rate, bench.config["features"]), cepstra=13)
     if bench.args.kaldi:
         gaussians, states = (bench.kaldi[0][0]["tri1"][key] for key in ("gaussians", "pdfs"))
 
     def examples(rows: list[int]) -> Examples:
         utterances = [corpus.utterances[u] for u in rows]
-        frames = list(map(mfcc, read_utterances(utterances, sample_rate=corpus.sample_rate)))
-        speech = Speech.of(frames, number_speakers([u.speaker for u in utterances]))
-        return Examples(speech, [u.word for u in utterances], [u.id for u in utterances])
+        clips = [{mfcc.kind: mfcc(x)} for x in read_utterances(utterances, sample_rate=corpus.sample_rate)]
+        ids, words, speakers = zip(*((u.id, u.word, u.speaker) for u in utterances), strict=True)
+        return Examples([mfcc], clips, words, speakers, ids, corpus.lexicon)
+
+    def untrimmed(given: Examples) -> Speech:
+        speech = Speech.of([clip[mfcc.kind] for clip in given.clips], number_speakers(given.speakers))
+        return model.feature_sets[0].normaliser(replace(speech, loudness=mfcc.loudness(speech.frames)))
 
     train, test = examples(corpus.folds[0].train), examples(corpus.folds[0].test)
     settings = bench.config["model"]
     settings = {**settings, "tied_states": states, "gaussians": -(-gaussians // states), "augment": False}
     settings["states"] = 3 if corpus.lexicon else 12
-    model = train_base(train, settings, mfcc=mfcc, lexicon=corpus.lexicon, spelled=False, seed=0)
-    fit = fit_of(
-        model, train.labelled(corpus.lexicon, mfcc, augmented=False).seen_as(model.normaliser(train.speech))
-    )
-    return model, fit, project(model.normaliser(test.speech), model.members[0].matrix)
+    model = train_base(train, settings, seed=0)
+    fit = base_models(model, train.training_set(warped=False, seed=0).with_features(untrimmed(train)))
+    return model, fit, model.members[0].features([untrimmed(test)])
 
 
-def _stock_em_rate(fit: Fit, repeats: int) -> float:
+def _stock_em_rate(fit: WordModels, repeats: int) -> float:
     """Frames a second of hmmlearn's own E-step, with each utterance under its word's model."""
     sample = np.random.default_rng(0).permutation(len(fit.data.word))[:SAMPLED].tolist()
     jobs = [

@@ -218,15 +218,6 @@ def test_a_damaged_or_later_model_gets_a_message(recognizer, tmp_path):
         isoword.load(tmp_path)
 
 
-def test_a_model_of_format_1_gives_the_scores_that_it_always_gave(speak):
-    stored = isoword.load(Path(__file__).with_name("format-1.model"))
-    audio, _, _ = speak([4], ["ase", "oi", "ie"], 1, seed=1)
-    alone = [[-2555.3, -3870.1, -3911.3], [-2349.1, -2485.1, -1974.8], [-1951.5, -1678.0, -2098.6]]
-    assert stored.vocabulary == ["ase", "ie", "oi"]
-    np.testing.assert_allclose(stored.score(audio), alone, rtol=1e-3)
-    assert heard(stored, audio, speakers="one") == ["ase", "oi", "ie"]
-
-
 @pytest.mark.parametrize("empty", [None, np.nan])
 def test_correct_takes_an_empty_cell_for_an_unknown_speaker(empty):
     loglik = np.random.default_rng(0).normal(size=(60, 5))

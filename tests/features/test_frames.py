@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import librosa
 import numpy as np
 import pytest
@@ -6,16 +8,20 @@ from hypothesis import strategies as st
 
 from isoword.config import load_config
 from isoword.features import speech as speech_module
-from isoword.features.endpoints import speech_span
+from isoword.features.endpoints import ENDPOINTS, speech_span
 from isoword.features.mfcc import Mfcc
 from isoword.features.normalise import Normaliser
 from isoword.features.projection import delta_matrix, project
 from isoword.features.speech import Speech
-from isoword.features.store import Store, shard_of, write_shard
+from isoword.features.store import read_shards, shard_of, writing_shard
 from random_models import random_speech
 from tones import RATE, say
 
 MFCC = Mfcc.design(RATE, load_config()["features"])
+
+
+def with_loudness(speech):
+    return replace(speech, loudness=speech.frames[:, 0])
 
 
 @settings(max_examples=30, deadline=None, derandomize=True)
@@ -44,7 +50,7 @@ def test_deltas_are_librosas_times_three():
 def test_normalising_removes_a_speakers_channel_and_ignores_other_speakers():
     rng = np.random.default_rng(0)
     clean = [rng.normal(size=(2000, 3)) for _ in range(20)]
-    speech = Speech.of([*clean, *(2 * x + 5 for x in clean)], np.repeat([0, 1], 20))
+    speech = with_loudness(Speech.of([*clean, *(2 * x + 5 for x in clean)], np.repeat([0, 1], 20)))
     normaliser = Normaliser.fit(speech)
     found = normaliser(speech)
     np.testing.assert_allclose(found[3], found[23], atol=0.06)
@@ -52,7 +58,9 @@ def test_normalising_removes_a_speakers_channel_and_ignores_other_speakers():
 
 
 def test_little_speech_is_drawn_to_the_training_speakers():
-    alone = Normaliser(np.zeros(1), np.ones(1))(Speech.of([np.full((3, 1), 2.0)], np.zeros(1, int)))
+    alone = Normaliser(np.zeros(1), np.ones(1))(
+        with_loudness(Speech.of([np.full((3, 1), 2.0)], np.zeros(1, int)))
+    )
     assert alone.frames[0, 0] == pytest.approx((2 - 6 / 33) / np.sqrt(300 / 303))
 
 
@@ -65,7 +73,7 @@ def test_the_span_holds_the_word_and_little_else(kind):
         samples += rng.normal(0, 0.002, len(samples))
     if kind == "click":
         samples[4000:4100] += rng.normal(0, 0.5, 100)
-    first, end = speech_span(MFCC(samples))
+    first, end = speech_span(MFCC(samples), MFCC, ENDPOINTS)
     assert 175 <= first <= 202
     assert -4 <= end - 200 - len(word) // 80 <= 22
 
@@ -73,22 +81,29 @@ def test_the_span_holds_the_word_and_little_else(kind):
 def test_a_pause_between_two_tokens_is_kept():
     rng = np.random.default_rng(0)
     samples = np.concatenate([say(word, 0, rng, silence_s=0.4) for word in ("ase", "oi")])
-    first, end = speech_span(MFCC(samples))
+    first, end = speech_span(MFCC(samples), MFCC, ENDPOINTS)
     assert first <= 40
     assert end >= len(samples) // 80 - 42
 
 
+@pytest.mark.parametrize("kind", ["f4", "f2"])
 @pytest.mark.parametrize("shards", [1, 3, 7])
-def test_the_store_maps_what_was_written(tmp_path, shards, monkeypatch):
-    monkeypatch.setattr(speech_module, "MAPPED_ABOVE_BYTES", 0)
+def test_the_store_maps_what_was_written(tmp_path, shards, kind):
     rng = np.random.default_rng(0)
-    frames = [rng.normal(size=(n, 4)).astype("f") for n in (5, 1, 9, 3, 7)]
+    frames = [rng.normal(size=(n, 4)).astype(kind) for n in (5, 1, 9, 3, 7)]
     paths = [(tmp_path / f"{n}.npy", tmp_path / f"{n}.npz") for n in range(shards)]
     for n, pair in enumerate(paths):
-        write_shard(*pair, (frames[u] for u in shard_of(5, n, shards)), MFCC)
-    store = Store(paths)
-    speech = store.speech([4, 0, 1], ["b", "", "b"])
-    np.testing.assert_array_equal(speech.frames, np.vstack([frames[4], frames[0], frames[1]]))
-    assert speech.speakers.tolist() == [0, 1, 0]
-    assert not store.whole[0].flags.writeable
-    np.testing.assert_array_equal(store.mfcc(frames[2].ravel()), MFCC(frames[2].ravel()))
+        with writing_shard(*pair) as write:
+            for u in shard_of(5, n, shards):
+                write(frames[u])
+    for stored, written in zip(read_shards(paths), frames, strict=True):
+        np.testing.assert_array_equal(stored, written, strict=True)
+        assert not stored.flags.writeable
+
+
+def test_large_speech_is_mapped_from_a_file(monkeypatch):
+    monkeypatch.setattr(speech_module, "MAPPED_ABOVE_BYTES", 0)
+    frames = [np.full((n, 2), n) for n in (3, 1)]
+    speech = Speech.of(frames, np.array([5, 2]))
+    np.testing.assert_array_equal(speech.frames, np.vstack(frames))
+    assert isinstance(speech.frames.base, np.memmap) and speech.speakers.tolist() == [1, 0]

@@ -3,7 +3,8 @@ import numpy as np
 import pytest
 
 from isoword.config import load_config
-from isoword.features.augment import augment, warp_matrix
+from isoword.features.augment import augment
+from isoword.features.given import GivenFrames
 from isoword.features.mfcc import LOWEST_HZ, PREEMPHASIS, RANGE_DB, Mfcc, cosine_basis
 from isoword.features.speech import Speech
 
@@ -46,13 +47,13 @@ def test_a_warp_moves_a_peak_as_a_change_of_pitch_does(factor):
     def peak(values):
         return places[(values @ cosine_basis(mfcc.cepstra, 24, places)).argmax()]
 
-    warped = warp_matrix(mfcc, factor)[:, :-1] @ cepstrum(1500)
+    warped = mfcc.warp_matrix(factor)[:, :-1] @ cepstrum(1500)
     assert peak(warped) == pytest.approx(peak(cepstrum(1500 * factor)), abs=0.3)
 
 
 def test_copies_are_new_speakers_at_other_tempos():
     ramps = [np.linspace(0, 1, n)[:, None] for n in (50, 1, 80)]
-    copies = augment(Speech.of(ramps, np.array([0, 1, 0])), None)
+    copies = augment(Speech.of(ramps, np.array([0, 1, 0])), GivenFrames(1), 0)
     assert copies.speakers.tolist() == [0, 1, 0, 2, 3, 2, 4, 5, 4]
     assert len(set(copies.lengths[::3])) == 3
     for u in (0, 3, 5, 6, 8):

@@ -3,15 +3,17 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from isoword.features.given import GivenFrames
 from isoword.features.projection import project
 from isoword.features.speech import Speech
-from isoword.model.fmllr import Auxiliary, adapt, best_transform, expected
+from isoword.model.fmllr import Auxiliary, apply_transforms, best_transform, estimate_transforms, expected
 from isoword.model.posteriors import Labels
 from isoword.model.statistics import Moments
 from isoword.model.tying import GENERIC, Tying
 from isoword.model.word_hmm import word_hmm
 from isoword.training.baum_welch import baum_welch
-from isoword.training.data import Data, Examples, Fit
+from isoword.training.data import TrainingSet, WordModels
+from isoword.training.examples import Examples
 from isoword.training.lda import discriminant_matrix
 from isoword.training.mixtures import split
 from isoword.training.tree import grow_tree
@@ -41,9 +43,11 @@ def test_em_finds_the_model_that_made_the_data():
     pool, chains = random_model(rng, words=words, mixtures=1, dimensions=3, silence=False)
     true = replace(pool, means=4 * pool.means, transitions=np.tile([0.75, 0.2499, 0.0001], (pool.states, 1)))
     utterances = sampled(true, chains, 0, 150)
-    data = Data(Speech.of(utterances, np.zeros(len(utterances), int)), np.zeros(len(utterances), int), words)
+    data = TrainingSet(
+        Speech.of(utterances, np.zeros(len(utterances), int)), np.zeros(len(utterances), int), words
+    )
     start = replace(pool, means=true.means + rng.normal(size=true.means.shape))
-    found = baum_welch(Fit(None, chains, start, data), 6).pool
+    found = baum_welch(WordModels(None, chains, start, data), 6).pool
     np.testing.assert_allclose(found.means[2:], true.means[2:], atol=0.25)
     np.testing.assert_allclose(found.variances[2:], true.variances[2:], rtol=0.3)
     np.testing.assert_allclose(found.transitions[2:4, 0], 0.75, atol=0.05)
@@ -109,7 +113,9 @@ def test_adaptation_undoes_a_distortion_as_far_as_its_speech_allows(count, least
     utterances = [frames for frames in sampled(pool, chains, 0, 220) if len(frames) > 5][:count]
     clean = Speech.of(utterances, np.zeros(len(utterances), int))
     heard = project(clean, np.eye(3, 4) + rng.normal(0, 0.15, (3, 4)))
-    mended = adapt(pool, chains, heard, Labels.of(np.zeros(len(clean), int)), heard)
+    labels = Labels.of(np.zeros(len(clean), int))
+    transforms = estimate_transforms(pool, chains, heard, labels, aligned_on=heard, prior_frames=300)
+    mended = apply_transforms(heard, transforms)
     assert (
         least
         <= np.abs(mended.frames - clean.frames).mean() / np.abs(heard.frames - clean.frames).mean()
@@ -117,16 +123,16 @@ def test_adaptation_undoes_a_distortion_as_far_as_its_speech_allows(count, least
     )
 
 
-@pytest.mark.parametrize("augmented", [False, True])
-def test_only_a_speakers_later_takes_of_a_word_get_random_voices(augmented):
+def test_only_a_speakers_later_takes_of_a_word_get_random_voices():
     rng = np.random.default_rng(0)
     said = [(0, "a")] * 7 + [(0, "b")] * 5 + [(1, "a")] * 5 + [(0, "a")]
-    speech = Speech.of(list(rng.normal(size=(len(said), 30, 10))), np.array([who for who, _ in said]))
-    examples = Examples(speech, [word for _, word in said], list(map(str, range(len(said)))))
-    data = examples.labelled(None, None, augmented=augmented)
-    varied = examples.varied(data).speech
+    clips = [{"given": frames} for frames in rng.normal(size=(len(said), 20, 10))]
+    speakers, words = [f"s{who}" for who, _ in said], [word for _, word in said]
+    examples = Examples([GivenFrames(10)], clips, words, speakers, ids=list(map(str, range(len(said)))))
+    data = examples.training_set(warped=True, seed=0)
+    varied = examples.with_random_voices(data, seed=0).speech
     change = np.array([np.std(varied[u] - data.speech[u]) for u in range(len(varied))])
-    assert np.flatnonzero(change).tolist() == [18 * c + u for c in range(3 * augmented) for u in (5, 6, 17)]
+    assert np.flatnonzero(change).tolist() == [18 * c + u for c in range(3) for u in (5, 6, 17)]
     assert change.max() < 0.5
 
 

@@ -15,11 +15,10 @@ from isoword.training.refine import refine
 from isoword.training.updates import gradients
 from random_models import random_fit
 
-PRIORS = np.log([0.1, 0.2, 0.3, 0.4])
 OBJECTIVES = {
-    "mmi": partial(mmi, scale=0.3, log_priors=PRIORS),
+    "mmi": partial(mmi, scale=0.3),
     "bmmi": partial(mmi, scale=0.3, margin=1.0),
-    "mer": partial(mer, scale=0.3, log_priors=PRIORS),
+    "mer": partial(mer, scale=0.3),
     "mce": partial(mce, eta=0.5, zeta=0.2, alpha=0.3),
 }
 seeded = given(seed=st.integers(0, 10_000))

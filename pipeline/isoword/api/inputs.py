@@ -1,4 +1,4 @@
-"""Audio as callers give it, turned into MFCCs."""
+"""Audio as callers give it, turned into frames."""
 
 import os
 from collections.abc import Sequence
@@ -10,9 +10,8 @@ import numpy as np
 from isoword.corpus.audio import conform, read_audio
 from isoword.corpus.recording import Channel
 from isoword.errors import IsowordError
-from isoword.features.endpoints import speech_span
-from isoword.features.mfcc import Mfcc
-from isoword.features.speech import Speech, number_speakers
+from isoword.features.choice import extract
+from isoword.features.front_end import Clip, FrontEnd
 from isoword.parallel import each
 
 Audio = str | os.PathLike[str] | tuple[np.ndarray, int] | np.ndarray
@@ -35,14 +34,15 @@ def samples_of(audio: Audio, sample_rate: int, channel: Channel) -> np.ndarray:
     return conform(samples, rate, sample_rate=sample_rate, channel=channel)
 
 
-def speech_of(audio: Sequence[Audio], speakers: Sequence[str], mfcc: Mfcc, channel: Channel) -> Speech:
-    def frames(item: Audio) -> np.ndarray:
-        return mfcc(samples_of(item, mfcc.sample_rate, channel))
+def clips_of(audio: Sequence[Audio], front_ends: Sequence[FrontEnd], channel: Channel) -> list[Clip]:
+    """Each front end's frames. A model trained on the user's own frames takes those in place of audio."""
+    sample_rate = front_ends[0].sample_rate
 
-    return trimmed(list(each(frames, audio)), speakers)
+    def clip(item: Audio) -> Clip:
+        return extract(front_ends, samples_of(item, sample_rate, channel) if sample_rate else _frames(item))
+
+    return list(each(clip, audio))
 
 
-def trimmed(utterances: Sequence[np.ndarray], speakers: Sequence[str]) -> Speech:
-    return Speech.of(
-        [frames[slice(*speech_span(frames))] for frames in utterances], number_speakers(speakers)
-    )
+def _frames(item: Audio) -> np.ndarray:
+    return np.zeros(0) if has_rate(item) else np.asarray(item)

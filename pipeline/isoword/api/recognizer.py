@@ -9,15 +9,17 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from isoword.api.columns import Priors, Speakers, in_order, speaker_names, texts_of, utterances_of
-from isoword.api.inputs import Audio, speech_of, trimmed
+from isoword.api.inputs import Audio, clips_of
 from isoword.corpus.findings import some
 from isoword.corpus.lexicon import as_lexicon
 from isoword.corpus.limits import MAX_VOCABULARY
-from isoword.decoding.correction import Decision, correct
-from isoword.decoding.decoder import SCALE, Decoder
+from isoword.decoding.correction import Decision
+from isoword.decoding.decide import decide
+from isoword.decoding.decoder import Decoder
+from isoword.decoding.scores import Scores
+from isoword.decoding.scoring import score_clips
 from isoword.errors import IsowordError
-from isoword.features.projection import project
-from isoword.features.speech import Speech
+from isoword.features.front_end import Clip
 from isoword.model.model import Member, Model
 from isoword.model.storage import load_model, save_model
 from isoword.parallel import using_threads
@@ -47,7 +49,7 @@ class Recognizer:
     @property
     def sample_rate(self) -> int | None:
         """None for a model trained on Kaldi's features, which takes (frames, dimensions) arrays for audio."""
-        return self._model.mfcc.sample_rate if self._model.mfcc else None
+        return self._model.clock.sample_rate or None
 
     def save(self, path: str | os.PathLike[str]) -> None:
         if Path(path).is_dir():
@@ -81,12 +83,7 @@ class Recognizer:
 
     def score(self, audio: Iterable[Audio], *, speakers: Speakers = None) -> np.ndarray:
         """(utterances, words) full forward log-likelihoods, adapted to each speaker who is named."""
-        audio = utterances_of(audio)
-        names = speaker_names(speakers, len(audio))
-        if not names:
-            return np.zeros((0, len(self._model.vocabulary)), np.float32)
-        with using_threads(self.threads):
-            return self._decoder.score(self._speech(audio, names), adapted=self._model.adapts)
+        return self._scores(audio, speakers).loglik
 
     def decide(
         self,
@@ -96,13 +93,8 @@ class Recognizer:
         priors: Priors = None,
     ) -> Decision:
         """Scores, then the correction. With no speakers named, no utterance affects another's answer."""
-        audio = utterances_of(audio)
-        names = speaker_names(speakers, len(audio))
         weights = in_order(priors, self._model.vocabulary)
-        bias = self._model.correction if any(names) else "none"
-        return correct(
-            self.score(audio, speakers=names), speakers=names, bias=bias, priors=weights, scale=SCALE
-        )
+        return decide(self._scores(audio, speakers), correction=self._model.correction, priors=weights)
 
     def recognize(
         self,
@@ -120,7 +112,8 @@ class Recognizer:
             return []
         decision = self.decide(audio, speakers=speakers, priors=priors)
         words, answers = self._model.vocabulary, []
-        for label, posterior in zip(decision.labels, decision.posteriors(), strict=True):
+        probabilities = decision.posteriors() * np.reshape(decision.presence, (-1, 1))
+        for label, posterior in zip(decision.labels, probabilities, strict=True):
             ranked = np.argsort(-posterior, kind="stable")[: nbest if label >= 0 else 0]
             best = [(words[w], float(posterior[w])) for w in ranked]
             confidence = best[0][1] if best else 0.0
@@ -137,25 +130,29 @@ class Recognizer:
 
     def features(self, audio: Audio, *, member: int = 0) -> np.ndarray:
         """(frames, dimensions) what one member sees of an utterance from an unknown speaker."""
-        speech = self._model.normaliser(self._speech([audio], [""]))
-        return project(speech, self._member(member).matrix).frames.astype(float)
+        normalised = self._model.normalise(self._model.observe(self._clips([audio]), [""]))
+        return self._member(member).features(normalised).frames.astype(float)
 
     def _member(self, member: int) -> Member:
         if member not in range(count := len(self._model.members)):
             raise IsowordError(f"member must be from 0 to {count - 1} in this model, not {member}")
         return self._model.members[member]
 
-    def _speech(self, audio: Sequence[Audio], speakers: Sequence[str]) -> Speech:
-        model = self._model
-        if model.mfcc:
-            return speech_of(audio, speakers, model.mfcc, model.channel)
-        frames, width = [np.asarray(item) for item in audio], len(model.normaliser.mean)
-        if not all(x.shape[1:] == (width,) and len(x) and np.isfinite(x).all() for x in frames):
-            raise IsowordError(
-                f"this model was trained on Kaldi's features, so it can't read audio; in Python, give it "
-                f"finite arrays of shape (frames, {width})"
+    def _clips(self, audio: Sequence[Audio]) -> list[Clip]:
+        return clips_of(audio, self._model.front_ends, self._model.channel)
+
+    def _scores(self, audio: Iterable[Audio], speakers: Speakers) -> Scores:
+        audio = utterances_of(audio)
+        names = speaker_names(speakers, len(audio))
+        with using_threads(self.threads):
+            return score_clips(
+                self._decoder,
+                self._clips(audio),
+                words=self._model.vocabulary,
+                ids=list(map(str, range(len(audio)))),
+                speakers=names,
+                adaptation="fmllr" if self._model.adapts else "none",
             )
-        return trimmed(frames, speakers)
 
 
 def load(path: str | os.PathLike[str], *, threads: int = 1) -> Recognizer:

@@ -2,13 +2,12 @@
 
 import os
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import replace
 
 import numpy as np
 from threadpoolctl import threadpool_limits
 
 from isoword.api.columns import Speakers, speaker_names, texts_of, utterances_of
-from isoword.api.inputs import Audio, has_rate, samples_of, speech_of
+from isoword.api.inputs import Audio, clips_of, has_rate, samples_of
 from isoword.api.recognizer import Recognizer
 from isoword.config import load_config
 from isoword.corpus.band import Bands
@@ -20,13 +19,11 @@ from isoword.corpus.recording import Recording
 from isoword.corpus.speakers import settle_speakers
 from isoword.corpus.words import in_lexicon, settle_words, spelled_lexicon
 from isoword.errors import IsowordError
-from isoword.features.mfcc import Mfcc
+from isoword.features.choice import design_front_ends
 from isoword.parallel import using_threads
 from isoword.settings import Config, CorpusSettings
-from isoword.training.base import train_base
-from isoword.training.data import Examples
-from isoword.training.ensemble import train_ensemble
-from isoword.training.refine import refine_base
+from isoword.training.examples import Examples
+from isoword.training.recipe import train_model
 
 LexiconSource = str | os.PathLike[str] | Mapping[str, Sequence[Sequence[str]]] | None
 """A file; "letters"; each word's pronunciations; or None for whole-word models."""
@@ -69,18 +66,18 @@ def train(
         raise IsowordError(f"training needs at least 2 different words, and has {count}")
     settle_speakers(entries, findings)
 
-    channel, seed = config["corpus"]["channel"], config["seed"]
-    system, correction = config["recommended"]["system"], config["recommended"]["correction"]
     with using_threads(threads), threadpool_limits(1):
-        mfcc = Mfcc.design(_sample_rate(audio, config["corpus"]), config["features"])
-        speech = speech_of(audio, [entry.speaker for entry in entries], mfcc, channel)
-        examples = Examples(speech, [entry.word for entry in entries], [entry.id for entry in entries])
-        base = train_base(examples, config["model"], mfcc=mfcc, lexicon=phones, spelled=spelled, seed=seed)
-        if system == "sat":
-            model = train_ensemble(base, examples, config["model"], seed=seed)
-        else:
-            model = refine_base(base, examples, system, config["refine"])
-    return Recognizer(replace(model, channel=channel, correction=correction), threads=threads)
+        front_ends = design_front_ends(config["features"], _sample_rate(audio, config["corpus"]))
+        examples = Examples(
+            front_ends,
+            clips_of(audio, front_ends, config["corpus"]["channel"]),
+            words=[entry.word for entry in entries],
+            speakers=[entry.speaker for entry in entries],
+            ids=[entry.id for entry in entries],
+            lexicon=phones,
+            spelled=spelled,
+        )
+        return Recognizer(train_model(examples, config), threads=threads)
 
 
 def _config(settings: Mapping[str, object] | None) -> Config:

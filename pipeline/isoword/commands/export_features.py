@@ -18,7 +18,7 @@ def run(args: argparse.Namespace) -> None:
 
     from isoword.config import load_config
     from isoword.corpus.manifest import Corpus, kaldi_id
-    from isoword.stages.inputs import open_store
+    from isoword.stages.inputs import stored_frames
 
     outputs, ark, scp = Outputs(args.out), args.folder.absolute() / "feats.ark", args.folder / "feats.scp"
     if not outputs.features(0).exists():
@@ -27,9 +27,9 @@ def run(args: argparse.Namespace) -> None:
         raise IsowordError(
             f"{args.folder} has a feats.ark or feats.scp already; move it, or choose another folder"
         )
-    store, lines = open_store(outputs, load_config(outputs.config)), []
+    store, lines = stored_frames(outputs, load_config(outputs.config), "mfcc"), []
     with replacing(ark) as partial, partial.open("wb") as file:
-        for utterance, frames in zip(Corpus.load(outputs.corpus).utterances, store.whole, strict=True):
+        for utterance, frames in zip(Corpus.load(outputs.corpus).utterances, store, strict=True):
             key = kaldi_id(utterance.id)
             lines.append(f"{key} {ark}:{file.tell() + len(key.encode()) + 1}\n")
             kaldiio.save_ark(file, {key: frames})

@@ -39,6 +39,7 @@ class Decision:
     cycle: np.ndarray  # (utterances,) whether no word beat or tied all the others
     _batch: Batch = field(repr=False)
     _contest: Contest = field(repr=False)
+    presence: np.ndarray | float = 1.0  # (utterances,) the probability that any of the words was said
 
     @property
     def labels(self) -> np.ndarray:
@@ -47,11 +48,11 @@ class Decision:
 
     @cached_property
     def confidence(self) -> np.ndarray:
-        """(utterances,) the posterior of each winner."""
+        """(utterances,) the probability that each winner is right."""
         confidence = np.zeros(len(self.labels), dtype=np.float32)
         for block in blocks(len(self._batch.rows), len(self._batch.columns)):
             confidence[self._batch.rows[block]] = self._posteriors(block).max(axis=1)
-        return confidence
+        return confidence * self.presence
 
     def posteriors(self) -> np.ndarray:
         """(utterances, words) from the winner's margin over each word. Uniform where there is no winner."""

@@ -1,71 +1,126 @@
 """Scoring speech against a vocabulary, with or without adapting to its speakers."""
 
+from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple
+
 import numpy as np
 
 from isoword.decoding.correction import correct
+from isoword.decoding.speaker_state import SpeakerState, adapted_features, speaker_states
 from isoword.features.endpoints import has_sound
-from isoword.features.projection import project
+from isoword.features.observations import Observations
 from isoword.features.speech import Speech, group
 from isoword.model.chains import Chains
-from isoword.model.fmllr import adapt
+from isoword.model.fmllr import apply_transforms, estimate_transforms
 from isoword.model.forward import forward_scores
 from isoword.model.model import Model
 from isoword.model.posteriors import Labels
 from isoword.model.tying import Pronunciations
 
-SCALE = 0.035  # calibrates the posterior: on held-out speakers the best value lay between 0.02 and 0.05
-LEAST_POSTERIOR = 0.05  # of a word that adaptation learns from
+# Limits on one batch, which keep the memory flat. A speaker is never cut in two.
 SCORES_AT_ONCE = 2**24
+UTTERANCES_AT_ONCE = 8192
+
+
+class Decoded(NamedTuple):
+    loglik: np.ndarray  # (utterances, words) float32; -inf where a word can't produce the utterance
+    presence: np.ndarray  # (utterances,) the probability that a word of the vocabulary was said
 
 
 class Decoder:
     """A model with a vocabulary. A speaker's scores never depend on another speaker's speech."""
 
     def __init__(self, model: Model, words: Pronunciations) -> None:
-        self.model, self._words = model, words
+        self.model, self.words = model, words
         self._chains: dict[int, Chains] = {}
 
     def chains(self, member: int) -> Chains:
         if member not in self._chains:
-            self._chains[member] = self.model.members[member].tying.chains(self._words)
+            self._chains[member] = self.model.members[member].tying.chains(self.words)
         return self._chains[member]
 
-    def score(self, speech: Speech, *, adapted: bool) -> np.ndarray:
-        """(utterances, words) from MFCCs before normalisation. No word can produce digital silence."""
-        scores = np.full((len(speech), len(self._words)), -np.inf, np.float32)
-        size, heard = min(SCORES_AT_ONCE // len(self._words), 8192), np.flatnonzero(has_sound(speech))
-        batch_of_speaker = np.cumsum(np.bincount(speech.speakers)) // size
-        for batch in filter(len, group(batch_of_speaker[speech.speakers[heard]])):
-            rows = heard[batch]
-            scores[rows] = self._score(self.model.normaliser(speech.take(rows)), adapted)
-        return scores
+    def decode(self, observations: Observations, *, adapted: bool) -> Decoded:
+        """With `adapted`, speakers of several utterances get a second pass. Digital silence gets no word."""
+        loglik = np.full((len(observations), len(self.words)), -np.inf, np.float32)
+        presence = np.zeros(len(observations), np.float32)
+        for rows in self._batches(observations):
+            loglik[rows], presence[rows] = self._decode_batch(observations.take(rows), adapted)
+        return Decoded(loglik, presence)
 
-    def _score(self, speech: Speech, adapted: bool) -> np.ndarray:
+    def _batches(self, observations: Observations) -> Iterator[np.ndarray]:
+        """The utterances that hold any sound, some speakers at a time."""
+        size = min(SCORES_AT_ONCE // len(self.words), UTTERANCES_AT_ONCE)
+        heard = np.flatnonzero(has_sound(observations.sets[0]))
+        batch_of_speaker = np.cumsum(np.bincount(observations.speakers)) // size
+        batches = group(batch_of_speaker[observations.speakers[heard]])
+        return (heard[batch] for batch in batches if len(batch))
+
+    def _decode_batch(self, observations: Observations, adapted: bool) -> Decoded:
+        loglik = self.first_pass(observations)
+        several = np.flatnonzero(np.bincount(observations.speakers)[observations.speakers] > 1)
+        if adapted and len(several):
+            named = observations.take(several)
+            states = self.estimate_speakers(named, loglik[several])
+            loglik[several] = self.adapted_pass(named, states)
+        return Decoded(loglik, np.ones(len(loglik), np.float32))
+
+    def first_pass(self, observations: Observations) -> np.ndarray:
+        """(utterances, words) from the speaker-independent members."""
+        normalised = self.model.normalise(observations)
+        members = enumerate(self.model.members)
+        return self.mean_scores(
+            (m, member.features(normalised)) for m, member in members if not member.adaptive
+        )
+
+    def estimate_speakers(self, observations: Observations, first_scores: np.ndarray) -> list[SpeakerState]:
+        """Each speaker's state, in two rounds. The first, on the adaptive members, improves the labels."""
         members = self.model.members
-        first = {m: project(speech, member.matrix) for m, member in enumerate(members) if not member.adaptive}
-        scores = self._average(first)
-        rows = np.flatnonzero(np.bincount(speech.speakers)[speech.speakers] > 1)
-        if adapted and len(rows):
-            speech = speech.take(rows)
-            plain = {m: project(speech, member.matrix) for m, member in enumerate(members)}
-            latest, adaptive = dict(plain), [m for m in plain if members[m].adaptive]
-            for chosen in (adaptive or plain, plain):  # the first round only labels the second
-                labels = self._labels(scores[rows], speech)
-                for m in chosen:
-                    latest[m] = adapt(members[m].pool, self.chains(m), latest[m], labels, plain[m])
-                scores[rows] = self._average({m: latest[m] for m in chosen})
-        return scores
+        pairs = list(zip(self.model.feature_sets, observations.sets, strict=True))
+        scalings = [feature_set.normaliser.estimate(speech) for feature_set, speech in pairs]
+        normalised = [
+            scaling.apply(speech) for scaling, speech in zip(scalings, observations.sets, strict=True)
+        ]
+        features = [member.features(normalised) for member in members]
 
-    def _average(self, features: dict[int, Speech]) -> np.ndarray:
-        each = (forward_scores(self.model.members[m].pool, self.chains(m), x) for m, x in features.items())
-        return sum(each, np.zeros((), np.float32)) / np.float32(len(features))
+        labels = self._likely_words(first_scores, observations.speakers)
+        adaptive = [m for m, member in enumerate(members) if member.adaptive] or range(len(members))
+        first_round = {
+            m: apply_transforms(features[m], self._transforms(m, features[m], labels, features[m]))
+            for m in adaptive
+        }
 
-    def _labels(self, scores: np.ndarray, speech: Speech) -> Labels:
+        labels = self._likely_words(self.mean_scores(first_round.items()), observations.speakers)
+        transforms = [
+            self._transforms(m, speech, labels, first_round.get(m, speech))
+            for m, speech in enumerate(features)
+        ]
+        return speaker_states(scalings, transforms)
+
+    def adapted_pass(self, observations: Observations, states: Sequence[SpeakerState]) -> np.ndarray:
+        """(utterances, words) from all members, with `states[s]` for speaker s."""
+        return self.mean_scores(adapted_features(self.model, observations, states))
+
+    def mean_scores(self, features: Iterable[tuple[int, Speech]]) -> np.ndarray:
+        """The weighted mean of some members' forward scores, from each one's number and features."""
+        total, weights = np.zeros((), np.float32), 0.0
+        for m, speech in features:
+            member = self.model.members[m]
+            total = total + member.weight * forward_scores(member.pool, self.chains(m), speech)
+            weights += member.weight
+        return total / np.float32(weights)
+
+    def _transforms(self, member: int, speech: Speech, labels: Labels, aligned_on: Speech) -> np.ndarray:
+        pool, prior_frames = self.model.members[member].pool, self.model.decoding.transform_prior_frames
+        return estimate_transforms(
+            pool, self.chains(member), speech, labels, aligned_on=aligned_on, prior_frames=prior_frames
+        )
+
+    def _likely_words(self, scores: np.ndarray, speakers: np.ndarray) -> Labels:
         """Each utterance's likely words, weighted by their posteriors after correcting its speaker."""
-        parts = []
-        for own in group(speech.speakers):
-            decision = correct(scores[own], speakers=["one"] * len(own), bias="auto", scale=SCALE)
+        options, parts = self.model.decoding, []
+        for own in group(speakers):
+            decision = correct(scores[own], speakers=["one"] * len(own), bias="auto", scale=options.scale)
             posterior = decision.posteriors()
-            row, word = np.nonzero(posterior > LEAST_POSTERIOR)
+            row, word = np.nonzero(posterior > options.least_posterior)
             parts.append(Labels(own[row], word, posterior[row, word]))
         return Labels.joined(parts)

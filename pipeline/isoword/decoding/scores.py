@@ -18,6 +18,7 @@ class Scores:
     words: np.ndarray  # (words,)
     speakers: np.ndarray  # (utterances,) "" where unknown
     scale: np.ndarray  # (utterances,) softmax(scale * loglik) is a calibrated posterior
+    presence: np.ndarray | float = 1.0  # (utterances,) the probability that one of the words was said
 
     def save(self, path: Path) -> None:
         with replacing(path) as partial:
@@ -27,7 +28,9 @@ class Scores:
     def load(cls, shards: Sequence[Path]) -> "Scores":
         """Join the files of all shards, with the rows in order of id."""
         parts = [dict(np.load(path)) for path in shards]
+        for part in parts:  # other classifiers' files have none
+            part["presence"] = np.broadcast_to(part.get("presence", 1.0), part["utterances"].shape)
         order = np.argsort(np.concatenate([part["utterances"] for part in parts]), kind="stable")
-        rows = ("loglik", "utterances", "speakers", "scale")
+        rows = ("loglik", "utterances", "speakers", "scale", "presence")
         joined = {name: np.concatenate([part.pop(name) for part in parts])[order] for name in rows}
         return cls(words=parts[0]["words"], **joined)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from isoword.features.mfcc import LOWEST_HZ, Mfcc, cosine_basis, mel
+from isoword.features.front_end import FrontEnd
 from isoword.features.projection import project
 from isoword.features.speech import Speech, allocate, bounds_of, group
 
@@ -11,19 +11,6 @@ TWO_VOICES_FROM = 100  # utterances; a speaker with this many gives each copy tw
 TEMPO = 0.2  # the largest change of duration, as a natural logarithm
 MIXING, SHIFT = 0.1, 0.1  # deviations of the entries of a random voice's map, in normalised features
 RANDOM_VOICES = 1024
-KNEE = 0.85  # of the bandwidth; above it a warp bends, to keep the band's edge in place
-
-
-def warp_matrix(mfcc: Mfcc, factor: float) -> np.ndarray:
-    """The map of MFCCs that multiplies the frequencies of their smooth spectrum by `factor`."""
-    bands, top = len(mfcc.filters), mfcc.sample_rate / 2
-    hertz = np.linspace(0, top, 4001)
-    centres = np.interp(np.linspace(mel(LOWEST_HZ), mel(top), bands + 2)[1:-1], mel(hertz), hertz)
-    knee = KNEE * top * min(factor, 1)
-    sources = np.interp(centres, [0, knee, top], [0, knee / factor, top])
-    places = np.interp(mel(sources), mel(centres), np.arange(bands))
-    matrix = cosine_basis(mfcc.cepstra, bands) @ cosine_basis(mfcc.cepstra, bands, places).T
-    return np.pad(matrix, ((0, 0), (0, 1)))
 
 
 def _voices(speech: Speech) -> np.ndarray:
@@ -34,13 +21,13 @@ def _voices(speech: Speech) -> np.ndarray:
     return np.unique(2 * speech.speakers + turn, return_inverse=True)[1]
 
 
-def augment(speech: Speech, mfcc: Mfcc | None) -> Speech:
+def augment(speech: Speech, front_end: FrontEnd, seed: int) -> Speech:
     """The speech itself, then a copy with lower voices and one with higher, at random tempos.
 
-    Features of unknown origin (`mfcc` is None) change in tempo only.
+    Frames that their front end can't warp change in tempo only.
     """
     voices = _voices(speech)
-    stretches = np.exp(np.random.default_rng(0).uniform(-TEMPO, TEMPO, (len(WARPS), len(speech))))
+    stretches = np.exp(np.random.default_rng(seed).uniform(-TEMPO, TEMPO, (len(WARPS), len(speech))))
     lengths = np.vstack([speech.lengths, np.ceil(speech.lengths * stretches).astype(int)])
     bounds = bounds_of(lengths.ravel())
     out = allocate(bounds[-1], speech.dimensions)
@@ -49,8 +36,9 @@ def augment(speech: Speech, mfcc: Mfcc | None) -> Speech:
     for copy, factors in enumerate(WARPS, 1):
         speakers.append(voices + speakers[-1].max() + 1)
         source = speech.frames
-        if mfcc:
-            source = project(speech, np.array([warp_matrix(mfcc, f) for f in factors]), voices % 2).frames
+        warps = [front_end.warp_matrix(factor) for factor in factors]
+        if warps[0] is not None:
+            source = project(speech, np.array(warps), voices % 2).frames
         own = bounds[copy * len(speech) : (copy + 1) * len(speech) + 1]
         utterance = np.repeat(np.arange(len(speech)), lengths[copy])
         pace = (speech.lengths - 1) / np.maximum(lengths[copy] - 1, 1)
@@ -59,14 +47,14 @@ def augment(speech: Speech, mfcc: Mfcc | None) -> Speech:
         after = np.minimum(before + 1, speech.bounds[utterance + 1] - 1)
         share = (time - before).astype(np.float32)[:, None]
         out[own[0] : own[-1]] = source[before] * (1 - share) + source[after] * share
-    return Speech(out, bounds, np.concatenate(speakers))
+    return Speech(out, bounds, np.concatenate(speakers), front_end.loudness(out))
 
 
-def in_random_voices(speech: Speech, which: np.ndarray) -> Speech:
+def in_random_voices(speech: Speech, which: np.ndarray, seed: int) -> Speech:
     """Put each normalised utterance of the mask `which` through a random affine map near the identity."""
     if not which.any():
         return speech
-    rng, dims = np.random.default_rng(0), speech.dimensions
+    rng, dims = np.random.default_rng(seed), speech.dimensions
     maps = rng.standard_normal((1 + RANDOM_VOICES, dims, dims + 1)) * np.append(np.full(dims, MIXING), SHIFT)
     maps[0] = 0
     return project(speech, maps + np.eye(dims, dims + 1), which * rng.integers(1, len(maps), len(speech)))

@@ -1,49 +1,78 @@
-"""Where the speech is in an utterance, judged by the first coefficient, which follows loudness."""
+"""Where the speech is in an utterance, judged by its front end's loudness track."""
 
 import numpy as np
+from msgspec import Struct
 
+from isoword.features.front_end import FrontEnd
 from isoword.features.speech import Speech
 
 LOUD = 0.25  # of the way from an utterance's background to its peak
-MARGIN_FRAMES = 20  # kept on both sides, for weak sounds and for the silence model
-GAP_FRAMES = 25  # a longer pause ends a burst of sound
-LEAST_MASS = 0.3  # of the largest burst; a smaller one is a click or a breath
-EDGE_FRAMES = 2  # whose windows straddle the edge of digital silence
+LEAST_CHANGE = 1e-3  # frames that differ by less are those of a muted microphone
 
 
-def speech_span(frames: np.ndarray) -> tuple[int, int]:
+class EndpointOptions(Struct, frozen=True, forbid_unknown_fields=True):
+    """Part of the model file. `ENDPOINTS` has the values for new models, and what each means."""
+
+    loud: float
+    smoothing_s: float
+    margin_s: float
+    gap_s: float
+    least_mass: float
+    edge_s: float
+
+
+ENDPOINTS = EndpointOptions(
+    loud=LOUD,
+    smoothing_s=0.05,  # loudness is averaged over this long
+    margin_s=0.2,  # kept on both sides, for weak sounds and for the silence model
+    gap_s=0.25,  # a longer pause ends a burst of sound
+    least_mass=0.3,  # of the largest burst; a smaller one is a click or a breath
+    edge_s=0.02,  # of frames whose windows straddle the edge of digital silence
+)
+
+
+def speech_span(frames: np.ndarray, front_end: FrontEnd, options: EndpointOptions) -> tuple[int, int]:
     """The first and one past the last frame to keep.
 
     Digital silence at the ends goes, and so does background far from anything loud. Left in, they teach
     a word's first and last states to model noise, and then the noise picks the word.
     """
-    first, end = 0, len(frames)
-    (live,) = (np.abs(frames[:, 1:]).sum(axis=1) > 0.05).nonzero()  # digital silence has a flat spectrum
-    if len(live) > 4 * EDGE_FRAMES:
-        first = live[0] + EDGE_FRAMES * (live[0] > 0)
-        end = live[-1] + 1 - EDGE_FRAMES * (live[-1] + 1 < end)
-    if end - first <= MARGIN_FRAMES + 5:
-        return int(first), int(end)
-    level = np.convolve(frames[first:end, 0], np.full(5, 0.2), "valid")
+    durations = (options.smoothing_s, options.margin_s, options.gap_s, options.edge_s)
+    smoothing, margin, gap, edge = (max(round(seconds / front_end.hop_s), 1) for seconds in durations)
+    first, end = _live_span(front_end.live(frames), edge)
+    if end - first <= margin + smoothing:
+        return first, end
+    level = np.convolve(front_end.loudness(frames)[first:end], np.full(smoothing, 1 / smoothing), "valid")
     background = np.partition(level, len(level) // 10)[len(level) // 10]
-    excess = level - (background + LOUD * (level.max() - background))
+    excess = level - (background + options.loud * (level.max() - background))
     (loud,) = (excess >= 0).nonzero()
-    if (pauses := loud[1:] - loud[:-1] > GAP_FRAMES).any():
+    pauses = loud[1:] - loud[:-1] > gap
+    if pauses.any():
         burst = np.append(0, pauses.cumsum())
         mass = np.bincount(burst, excess[loud])
-        loud = loud[mass[burst] >= LEAST_MASS * mass.max()]
-    loud += first + 2
-    return int(max(loud[0] - MARGIN_FRAMES, first)), int(min(loud[-1] + 1 + MARGIN_FRAMES, end))
+        loud = loud[mass[burst] >= options.least_mass * mass.max()]
+    loud += first + smoothing // 2
+    return int(max(loud[0] - margin, first)), int(min(loud[-1] + 1 + margin, end))
 
 
-def loud_frames(speech: Speech) -> np.ndarray:
+def _live_span(live: np.ndarray, edge: int) -> tuple[int, int]:
+    """The frames between any digital silence at the ends, less `edge` frames beside it."""
+    (rows,) = live.nonzero()
+    if len(rows) <= 4 * edge:
+        return 0, len(live)
+    first, end = int(rows[0]), int(rows[-1]) + 1
+    return first + edge if first > 0 else 0, end - edge if end < len(live) else end
+
+
+def loud_frames(speech: Speech, loud: float = LOUD) -> np.ndarray:
     """(frames,) whether each stands well above the quietest of its utterance. The loudest always does."""
-    level, starts = np.ascontiguousarray(speech.frames[:, 0]), speech.bounds[:-1]
+    assert speech.loudness is not None
+    level, starts = np.ascontiguousarray(speech.loudness), speech.bounds[:-1]
     low, high = np.minimum.reduceat(level, starts), np.maximum.reduceat(level, starts)
-    return level >= np.repeat(low + LOUD * (high - low), speech.lengths)
+    return level >= np.repeat(low + loud * (high - low), speech.lengths)
 
 
 def has_sound(speech: Speech) -> np.ndarray:
     """(utterances,) whether its frames differ at all, as those of a muted microphone don't."""
     high, low = (extreme.reduceat(speech.frames, speech.bounds[:-1]) for extreme in (np.maximum, np.minimum))
-    return (high - low).max(axis=1) > 1e-3
+    return (high - low).max(axis=1) > LEAST_CHANGE

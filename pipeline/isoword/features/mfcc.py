@@ -1,12 +1,15 @@
 """Mel-frequency cepstral coefficients, equal to librosa's for the same settings."""
 
+from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 from platformdirs import user_cache_path
 
+from isoword.features.front_end import FrontEnd
 from isoword.files import replacing
 from isoword.settings import FeatureSettings
 
@@ -14,6 +17,8 @@ PREEMPHASIS = 0.97
 LOWEST_HZ = 60.0
 RANGE_DB = 70.0  # below the utterance's loudest band; it keeps digital silence finite and near real silence
 FLOOR_POWER = 1e-10
+FLAT_SPECTRUM = 0.05  # the higher cepstra of digital silence sum to less than this
+KNEE = 0.85  # of the bandwidth; above it a warp bends, to keep the band's edge in place
 
 
 def mel(hertz: float | np.ndarray) -> np.ndarray:
@@ -26,6 +31,11 @@ def cosine_basis(cepstra: int, bands: int, places: np.ndarray | None = None) -> 
     basis = np.sqrt(2 / bands) * np.cos(np.pi / bands * np.outer(np.arange(cepstra), places + 0.5))
     basis[0] /= np.sqrt(2)
     return basis
+
+
+def has_spectrum(cepstra: np.ndarray) -> np.ndarray:
+    """(frames,) False where the spectrum is flat, as that of digital silence is."""
+    return np.abs(cepstra[:, 1:]).sum(axis=1) > FLAT_SPECTRUM
 
 
 def _mel_filters(sample_rate: int, fft_size: int, bands: int) -> np.ndarray:
@@ -44,12 +54,17 @@ def _mel_filters(sample_rate: int, fft_size: int, bands: int) -> np.ndarray:
 
 
 @dataclass(frozen=True)
-class Mfcc:
+class Mfcc(FrontEnd):
+    kind = "mfcc"
+
     sample_rate: int
     window: int  # samples
     hop: int  # samples
     cepstra: int
     filters: np.ndarray  # (bands, fft_size // 2 + 1); a model keeps them, so that using it needs no librosa
+    preemphasis: float = PREEMPHASIS
+    range_db: float = RANGE_DB
+    floor_power: float = FLOOR_POWER
 
     @classmethod
     def design(cls, sample_rate: int, settings: FeatureSettings) -> "Mfcc":
@@ -65,6 +80,18 @@ class Mfcc:
     @property
     def fft_size(self) -> int:
         return 2 * (self.filters.shape[1] - 1)
+
+    @property
+    def hop_s(self) -> float:
+        return self.hop / self.sample_rate
+
+    @property
+    def first_s(self) -> float:
+        return self.fft_size / 2 / self.sample_rate
+
+    @property
+    def dimensions(self) -> int:
+        return self.cepstra
 
     @cached_property
     def _taper(self) -> np.ndarray:
@@ -82,10 +109,56 @@ class Mfcc:
 
         signal = np.zeros(max(len(samples), self.fft_size), np.float32)
         signal[: len(samples)] = samples
-        signal[1:] -= PREEMPHASIS * signal[:-1]
+        signal[1:] -= self.preemphasis * signal[:-1]
         shape = 1 + (len(signal) - self.fft_size) // self.hop, self.fft_size
         frames = np.ndarray(shape, np.float32, signal, strides=(self.hop * signal.itemsize, signal.itemsize))
         squares = rfft(frames * self._taper).view(np.float32) ** 2
         power = (squares[:, ::2] + squares[:, 1::2]) @ self.filters.T
-        decibels = 10 * np.log10(np.maximum(power, FLOOR_POWER))
-        return np.maximum(decibels, decibels.max() - RANGE_DB) @ self._basis
+        decibels = 10 * np.log10(np.maximum(power, self.floor_power))
+        return np.maximum(decibels, decibels.max() - self.range_db) @ self._basis
+
+    def loudness(self, frames: np.ndarray) -> np.ndarray:
+        return frames[:, 0]
+
+    def live(self, frames: np.ndarray) -> np.ndarray:
+        return has_spectrum(frames)
+
+    def warp_matrix(self, factor: float) -> np.ndarray:
+        """The map of MFCCs that multiplies the frequencies of their smooth spectrum by `factor`."""
+        bands, top = len(self.filters), self.sample_rate / 2
+        hertz = np.linspace(0, top, 4001)
+        centres = np.interp(np.linspace(mel(LOWEST_HZ), mel(top), bands + 2)[1:-1], mel(hertz), hertz)
+        knee = KNEE * top * min(factor, 1)
+        sources = np.interp(centres, [0, knee, top], [0, knee / factor, top])
+        places = np.interp(mel(sources), mel(centres), np.arange(bands))
+        matrix = cosine_basis(self.cepstra, bands) @ cosine_basis(self.cepstra, bands, places).T
+        return np.pad(matrix, ((0, 0), (0, 1)))
+
+    def fields(self) -> dict[str, Any]:
+        return {
+            "sample_rate": self.sample_rate,
+            "window": self.window,
+            "hop": self.hop,
+            "cepstra": self.cepstra,
+            "filters": self.filters,
+            "preemphasis": self.preemphasis,
+            "range_db": self.range_db,
+            "floor_power": self.floor_power,
+        }
+
+    @classmethod
+    def from_fields(cls, fields: Mapping[str, Any]) -> "Mfcc":
+        mfcc = cls(
+            sample_rate=int(fields["sample_rate"]),
+            window=int(fields["window"]),
+            hop=int(fields["hop"]),
+            cepstra=int(fields["cepstra"]),
+            filters=np.asarray(fields["filters"], np.float32),
+            preemphasis=float(fields["preemphasis"]),
+            range_db=float(fields["range_db"]),
+            floor_power=float(fields["floor_power"]),
+        )
+        sizes_agree = mfcc.filters.ndim == 2 and 0 < mfcc.hop <= mfcc.window <= mfcc.fft_size
+        if not (sizes_agree and 0 < mfcc.cepstra <= len(mfcc.filters) and mfcc.fft_size < mfcc.sample_rate):
+            raise ValueError("its MFCC settings disagree")
+        return mfcc

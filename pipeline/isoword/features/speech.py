@@ -2,7 +2,7 @@
 
 import tempfile
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -49,6 +49,7 @@ class Speech:
     frames: np.ndarray  # (frames, dimensions) float32
     bounds: np.ndarray  # (utterances + 1,) utterance u is frames[bounds[u]:bounds[u + 1]]
     speakers: np.ndarray  # (utterances,) numbered from 0, with no gaps
+    loudness: np.ndarray | None = None  # (frames,) the front end's track, until the frames are normalised
 
     @classmethod
     def of(cls, utterances: Sequence[np.ndarray], speakers: np.ndarray) -> "Speech":
@@ -71,12 +72,15 @@ class Speech:
         return self.frames.shape[1]
 
     def take(self, utterances: np.ndarray) -> "Speech":
-        return Speech.of([self[u] for u in utterances], self.speakers[utterances])
+        taken = Speech.of([self[u] for u in utterances], self.speakers[utterances])
+        if self.loudness is None:
+            return taken
+        return replace(taken, loudness=self.loudness[ranges(self.bounds[utterances], taken.lengths)])
 
     def alone(self, which: np.ndarray | bool = True) -> "Speech":
         """The same frames, with every utterance, or those of a mask, from a speaker of its own."""
         speakers = np.where(which, len(self) + np.arange(len(self)), self.speakers)
-        return Speech(self.frames, self.bounds, np.unique(speakers, return_inverse=True)[1])
+        return replace(self, speakers=np.unique(speakers, return_inverse=True)[1])
 
     def blocks(self, utterances: np.ndarray) -> Iterator[slice]:
         """Cut a list of utterances into even blocks of work. The data alone fix them, so sums repeat."""

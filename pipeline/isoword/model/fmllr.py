@@ -15,8 +15,6 @@ from isoword.model.tying import SILENCE
 from isoword.parallel import each
 from isoword.simd import LANES, aligned, broadcast, kernel, load, splat, store, whole
 
-PRIOR_FRAMES = 300.0
-
 
 class Auxiliary(NamedTuple):
     """Q(W) = frames · log |det A| + Σ_i (w_i · k_i - w_i G_i w_i / 2), for the rows w_i of W = [A b]."""
@@ -32,12 +30,14 @@ class Auxiliary(NamedTuple):
         return Auxiliary(self.frames * factor, self.k * factor, self.G * factor)
 
 
-def adapt(pool: Pool, chains: Chains, aligned_on: Speech, labels: Labels, speech: Speech) -> Speech:
-    """Transform each speaker's `speech` to fit the pool, given weighted words for the utterances.
+def estimate_transforms(
+    pool: Pool, chains: Chains, speech: Speech, labels: Labels, *, aligned_on: Speech, prior_frames: float
+) -> np.ndarray:
+    """(speakers, dimensions, dimensions + 1) what fits each speaker to the pool, given weighted words.
 
     aligned_on: the same frames as last adapted, which give the posteriors.
-    Frames that the pool itself would give are added to each speaker's, so a speaker with little speech
-    gets a transform near the identity. One with a single utterance gets the identity.
+    prior_frames: so many frames that the pool itself would give are added to each speaker's. A speaker with
+    little speech then gets a transform near the identity. One with a single utterance gets the identity.
     """
     prior, dims = expected(pool), speech.dimensions
     table = np.zeros((len(pool.state), 2, whole.py_func(dims, LANES)), np.float32)
@@ -51,12 +51,21 @@ def adapt(pool: Pool, chains: Chains, aligned_on: Speech, labels: Labels, speech
 
     def transform(pairs: np.ndarray) -> np.ndarray:
         parts = over_posteriors(observed, pool, chains, aligned_on, labels.take(pairs))
-        return best_transform(reduce(Auxiliary.plus, parts, prior.times(PRIOR_FRAMES / prior.frames)))
+        return best_transform(reduce(Auxiliary.plus, parts, prior.times(prior_frames / prior.frames)))
 
     several = np.bincount(speech.speakers) > 1
     pairs = group(speech.speakers[labels.utterance], len(several))
-    matrices = [np.eye(dims, dims + 1), *each(transform, itertools.compress(pairs, several))]
-    return project(speech, np.array(matrices), (np.cumsum(several) * several)[speech.speakers])
+    transforms = np.tile(np.eye(dims, dims + 1, dtype=np.float32), (len(several), 1, 1))
+    for speaker, found in zip(
+        np.flatnonzero(several), each(transform, itertools.compress(pairs, several)), strict=True
+    ):
+        transforms[speaker] = found
+    return transforms
+
+
+def apply_transforms(speech: Speech, transforms: np.ndarray) -> Speech:
+    """Put each speaker's frames through that speaker's transform."""
+    return project(speech, transforms, speech.speakers)
 
 
 def expected(pool: Pool) -> Auxiliary:

@@ -9,9 +9,13 @@ import numpy as np
 from isoword.corpus.lexicon import pronounce, spell
 from isoword.corpus.manifest import Lexicon
 from isoword.corpus.text import word_key
-from isoword.features.mfcc import Mfcc
-from isoword.features.normalise import Normaliser
+from isoword.features.endpoints import ENDPOINTS, EndpointOptions
+from isoword.features.front_end import Clip, FrontEnd
+from isoword.features.observations import FeatureSet, Observations, on_clock, trim
+from isoword.features.projection import project
+from isoword.features.speech import Speech, number_speakers
 from isoword.model.history import Step
+from isoword.model.options import DECODING, DecodingOptions
 from isoword.model.pool import Pool
 from isoword.model.tying import Pronunciations, Tying
 
@@ -24,14 +28,19 @@ class Member:
     tying: Tying
     pool: Pool
     adaptive: bool = False  # trained on adapted features, so it takes no part in a first pass
+    feature_set: int = 0  # which of the model's it reads
+    weight: float = 1.0  # in the mean of the members' scores
+
+    def features(self, normalised: Sequence[Speech]) -> Speech:
+        """What this member scores, from the normalised speech of every feature set."""
+        return project(normalised[self.feature_set], self.matrix)
 
 
 @dataclass(frozen=True)
 class Model:
-    """A word's score is the mean of its members' forward log-likelihoods."""
+    """A word's score is the weighted mean of its members' forward log-likelihoods."""
 
-    mfcc: Mfcc | None  # None when trained on Kaldi's features
-    normaliser: Normaliser
+    feature_sets: list[FeatureSet]
     members: list[Member]
     lexicon: Lexicon | None  # None for whole-word models
     spelled: bool  # any word has its letters for phones
@@ -41,10 +50,35 @@ class Model:
     augmented: bool  # trained on warped copies too
     channel: int | Literal["mix"] = "mix"
     correction: str = "auto"
+    endpoints: EndpointOptions = ENDPOINTS
+    decoding: DecodingOptions = DECODING
 
     @property
     def adapts(self) -> bool:
         return any(member.adaptive for member in self.members)
+
+    @property
+    def front_ends(self) -> list[FrontEnd]:
+        return [feature_set.front_end for feature_set in self.feature_sets]
+
+    @property
+    def clock(self) -> FrontEnd:
+        """The front end whose frames all members count in."""
+        return self.feature_sets[0].front_end
+
+    def observe(self, clips: Sequence[Clip], speakers: Sequence[str]) -> Observations:
+        """Trim the clips, and bring all front ends to one clock. A speaker of "" is unknown."""
+        trimmed = trim(clips, number_speakers(speakers), self.clock, self.endpoints)
+        others = [
+            on_clock(clips, trimmed, clock=self.clock, front_end=other.front_end, reduction=other.reduction)
+            for other in self.feature_sets[1:]
+        ]
+        return Observations([*trimmed.sets, *others], trimmed.first_frame)
+
+    def normalise(self, observations: Observations) -> list[Speech]:
+        """Each feature set, with each speaker normalised by that speaker's own speech."""
+        pairs = zip(self.feature_sets, observations.sets, strict=True)
+        return [feature_set.normaliser(speech) for feature_set, speech in pairs]
 
     def pronunciations(self, words: Sequence[str]) -> Pronunciations:
         """The phones of each word. A word that this model can't build has none."""

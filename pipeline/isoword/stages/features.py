@@ -1,14 +1,15 @@
-"""Compute the MFCCs of one shard of the corpus."""
+"""Compute the frames of one shard of the corpus."""
 
 import logging
 from collections.abc import Iterator
-
-import numpy as np
+from contextlib import ExitStack
 
 from isoword.corpus.audio import read_kaldi_features, read_utterances
 from isoword.corpus.manifest import Corpus, Utterance
-from isoword.features.mfcc import Mfcc
-from isoword.features.store import shard_of, write_shard
+from isoword.features.choice import design_front_ends, extract
+from isoword.features.front_end import Clip
+from isoword.features.given import GivenFrames
+from isoword.features.store import shard_of, writing_shard
 from isoword.outputs import Outputs
 from isoword.parallel import each, using_threads
 from isoword.settings import Config
@@ -22,24 +23,31 @@ def run(outputs: Outputs, config: Config, *, shard: int, threads: int) -> None:
     corpus = Corpus.load(outputs.corpus)
     utterances = [corpus.utterances[u] for u in shard_of(len(corpus.utterances), shard, config["shards"])]
     settings = config["corpus"]
-    mfcc = None if settings["kaldi_features"] else Mfcc.design(corpus.sample_rate, config["features"])
+    front_ends = (
+        [] if settings["kaldi_features"] else design_front_ends(config["features"], corpus.sample_rate)
+    )
+    kinds = [front_end.kind for front_end in front_ends] or [GivenFrames.kind]
 
-    def extract(batch: list[Utterance]) -> list[np.ndarray]:
-        if mfcc is None:
-            return list(map(read_kaldi_features, batch))
-        return list(
-            map(mfcc, read_utterances(batch, sample_rate=corpus.sample_rate, channel=settings["channel"]))
-        )
+    def clips_of(batch: list[Utterance]) -> list[Clip]:
+        if not front_ends:
+            return [{GivenFrames.kind: read_kaldi_features(utterance)} for utterance in batch]
+        audio = read_utterances(batch, sample_rate=corpus.sample_rate, channel=settings["channel"])
+        return [extract(front_ends, samples) for samples in audio]
 
-    def frames() -> Iterator[np.ndarray]:
+    with using_threads(threads), ExitStack() as files:
+        writers = {
+            kind: files.enter_context(
+                writing_shard(outputs.features(shard, kind), outputs.feature_index(shard, kind))
+            )
+            for kind in kinds
+        }
         done = 0
-        for matrices in each(extract, _batches(utterances)):
-            done += len(matrices)
+        for clips in each(clips_of, _batches(utterances)):
+            for clip in clips:
+                for kind, write in writers.items():
+                    write(clip[kind])
+            done += len(clips)
             log.info("%d of %d utterances", done, len(utterances))
-            yield from matrices
-
-    with using_threads(threads):
-        write_shard(outputs.features(shard), outputs.feature_index(shard), frames(), mfcc)
 
 
 def _batches(utterances: list[Utterance]) -> Iterator[list[Utterance]]:

@@ -2,7 +2,7 @@
 
 from isoword.corpus.manifest import Corpus, kaldi_id
 from isoword.decoding.answers import Answer, answer_rows
-from isoword.decoding.correction import correct
+from isoword.decoding.decide import decide
 from isoword.files import replacing
 from isoword.outputs import Outputs, recommended
 from isoword.settings import Config
@@ -13,12 +13,10 @@ def run(outputs: Outputs, config: Config) -> None:
     corpus = Corpus.load(outputs.corpus)
     priors, answers = word_priors(config, corpus), []
     for scores in fold_scores(outputs, config, corpus, *recommended(config)):
-        decision = correct(
-            scores.loglik,
-            speakers=scores.speakers,
-            bias=config["recommended"]["correction"],
+        decision = decide(
+            scores,
+            correction=config["recommended"]["correction"],
             priors=priors,
-            scale=scores.scale,
             games=config["correction"]["games"],
             seed=config["seed"],
         )

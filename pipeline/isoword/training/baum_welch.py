@@ -5,7 +5,7 @@ from hmmlearn.base import ConvergenceMonitor
 from hmmlearn.hmm import GMMHMM
 
 from isoword.model.pool import Pool
-from isoword.training.data import Fit
+from isoword.training.data import WordModels
 from isoword.training.variances import TINY, VARIANCE_FLOOR, VARIANCE_PRIOR_FRAMES, pooled_variance
 
 WEIGHT_PRIOR_FRAMES = 1.0  # for each Gaussian
@@ -25,7 +25,7 @@ class PoolTrainer(GMMHMM):
     Gaussian has a row of its own, and meets the rest of its state in the total that divides its weight.
     """
 
-    def __init__(self, job: Fit, n_iter: int) -> None:
+    def __init__(self, job: WordModels, n_iter: int) -> None:
         self.job, self.start = job, (start := job.pool)
         self.n_features = start.means.shape[1]
         self.weights_, self.means_ = start.weights[:, None], start.means[:, None]
@@ -57,7 +57,7 @@ class PoolTrainer(GMMHMM):
         """hmmlearn's checks want a square `transmat_`."""
 
     def _do_estep(self, X: np.ndarray, lengths: object) -> tuple[dict, float]:
-        found = self.job.having(self.pool).statistics()
+        found = self.job.with_pool(self.pool).statistics()
         gaussians, siblings = found.gaussians, np.diff(self.start.first) - 1
         self.frames_ = max(gaussians.count.sum(), 1)
         self.occupancy_ = self.start.by_state(gaussians.count)
@@ -77,6 +77,6 @@ class PoolTrainer(GMMHMM):
         np.maximum(self.covars_, VARIANCE_FLOOR * self.pooled_variance_, out=self.covars_)
 
 
-def baum_welch(start: Fit, passes: int) -> PoolTrainer:
+def baum_welch(start: WordModels, passes: int) -> PoolTrainer:
     """Run some passes. The result has `pool`, `occupancy_`, and the log-likelihood a frame in `monitor_`."""
     return PoolTrainer(start, passes).fit(start.data.speech[0])  # the E-step reads all frames, in place

@@ -5,7 +5,7 @@ import numpy as np
 from isoword.features.speech import Speech
 from isoword.model.posteriors import Posteriors
 from isoword.model.tying import SILENCE
-from isoword.training.data import Fit
+from isoword.training.data import WordModels
 
 DIMENSIONS = 32
 MOST_FRAMES = 100_000  # that the estimate looks at
@@ -14,22 +14,24 @@ RIDGE = 1e-3
 MLLT_SWEEPS = 8
 
 
-def sample_states(fit: Fit) -> tuple[np.ndarray, np.ndarray]:
+def sample_states(models: WordModels) -> tuple[np.ndarray, np.ndarray]:
     """Evenly spaced frames of speech, and the state of each one's likeliest Gaussian, in order of state."""
-    state = np.full(len(fit.data.speech.frames), SILENCE, np.int32)
+    state = np.full(len(models.data.speech.frames), SILENCE, np.int32)
 
     def mark(found: Posteriors) -> None:
         rising = np.argsort(found.weight, kind="stable")
-        state[found.frame[rising]] = fit.pool.state[found.gaussian[rising]]
+        state[found.frame[rising]] = models.pool.state[found.gaussian[rising]]
 
-    list(fit.align(mark))
+    list(models.align(mark))
     rows = np.flatnonzero(state != SILENCE)
     rows = rows[:: 1 + len(rows) // MOST_FRAMES]
     rows = rows[np.argsort(state[rows], kind="stable")]
     return rows, state[rows]
 
 
-def discriminant_matrix(speech: Speech, rows: np.ndarray, state: np.ndarray, reach: int) -> np.ndarray:
+def discriminant_matrix(
+    speech: Speech, rows: np.ndarray, state: np.ndarray, reach: int, dimensions: int = DIMENSIONS
+) -> np.ndarray:
     """The matrix for `project`, over `reach` frames on each side."""
     utterance = np.searchsorted(speech.bounds, rows, "right")[:, None]
     around = np.clip(
@@ -38,27 +40,29 @@ def discriminant_matrix(speech: Speech, rows: np.ndarray, state: np.ndarray, rea
         speech.bounds[utterance] - 1,
     )
     x = speech.frames.take(around, axis=0).reshape(len(rows), -1)
+    return discriminant(x, state, dimensions, RIDGE)
+
+
+def discriminant(x: np.ndarray, state: np.ndarray, dimensions: int, ridge: float) -> np.ndarray:
+    """The affine map to at most so many dimensions. `x` is in order of `state`, and is overwritten."""
     _, first, count = np.unique(state, return_index=True, return_counts=True)
     means = np.empty((len(first), x.shape[1]))
     for mean, own in zip(means, np.split(x, first[1:]), strict=True):
         mean[:] = own.mean(axis=0)
         own -= mean.astype(np.float32)
     centre = count @ means / len(x)
-    within = x.T @ x / len(x) + RIDGE * np.eye(x.shape[1])
+    within = x.T @ x / len(x) + ridge * np.eye(x.shape[1])
     between = (means - centre).T * count @ (means - centre) / len(x)
     whiten = np.linalg.inv(np.linalg.cholesky(within))
-    lda = np.linalg.eigh(whiten @ between @ whiten.T)[1][:, ::-1][:, :DIMENSIONS].T @ whiten
+    lda = np.linalg.eigh(whiten @ between @ whiten.T)[1][:, ::-1][:, :dimensions].T @ whiten
 
     prior = SMOOTHING_FRAMES * np.eye(len(lda), dtype=np.float32)
     classes = np.split(x @ lda.T.astype(np.float32), first[1:])
-    matrix = (
-        _decorrelate(np.array([(y.T @ y + prior) / (len(y) + SMOOTHING_FRAMES) for y in classes]), count)
-        @ lda
-    )
+    matrix = mllt(np.array([(y.T @ y + prior) / (len(y) + SMOOTHING_FRAMES) for y in classes]), count) @ lda
     return np.column_stack([matrix, -matrix @ centre])
 
 
-def _decorrelate(covariances: np.ndarray, count: np.ndarray) -> np.ndarray:
+def mllt(covariances: np.ndarray, count: np.ndarray) -> np.ndarray:
     """The square transform under which the classes lose least by having diagonal covariances."""
     size = covariances.shape[1]
     transform, flat = np.eye(size), covariances.reshape(len(count), -1)

@@ -27,25 +27,18 @@ def _softmax(z: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 
 
 def mmi(
-    g: np.ndarray,
-    true: np.ndarray,
-    *,
-    scale: float,
-    log_priors: np.ndarray | float = 0.0,
-    margin: float = 0.0,
+    g: np.ndarray, true: np.ndarray, *, scale: float, margin: float = 0.0
 ) -> tuple[np.ndarray, np.ndarray]:
     """log P(true word), equations 23 to 25. With a `margin` taken off the true word, boosted MMI."""
     own = _is_true(g, true)
-    z = scale * g + log_priors - margin * own
+    z = scale * g - margin * own
     evidence, posterior = _softmax(z)
     return z[own] - evidence, scale * (own - posterior)
 
 
-def mer(
-    g: np.ndarray, true: np.ndarray, *, scale: float, log_priors: np.ndarray | float = 0.0
-) -> tuple[np.ndarray, np.ndarray]:
+def mer(g: np.ndarray, true: np.ndarray, *, scale: float) -> tuple[np.ndarray, np.ndarray]:
     """P(true word), equations 3 and 4. Its gradient is MMI's times that posterior."""
-    log_posterior, gradient = mmi(g, true, scale=scale, log_priors=log_priors)
+    log_posterior, gradient = mmi(g, true, scale=scale)
     return np.exp(log_posterior), np.exp(log_posterior)[:, None] * gradient
 
 

@@ -12,7 +12,8 @@ from isoword.model.model import Model
 from isoword.model.pool import Pool
 from isoword.model.posteriors import Labels
 from isoword.settings import RefineSettings
-from isoword.training.data import Examples, Fit, fit_of
+from isoword.training.data import WordModels, base_models
+from isoword.training.examples import Examples
 from isoword.training.objectives import Objective, objective_named
 from isoword.training.updates import ebw, gpd
 
@@ -27,13 +28,13 @@ IMPOSSIBLE = -1e9  # stands for -inf, so that an utterance with no possible riva
 Rows = tuple[np.ndarray, np.ndarray, np.ndarray]
 
 
-def _score_rows(fit: Fit) -> Iterator[Rows]:
+def _score_rows(models: WordModels) -> Iterator[Rows]:
     """In blocks: the utterances that their own word can produce, their scores, and their words."""
-    speech, size = fit.data.speech, min(max(SCORES_AT_ONCE // fit.chains.words, 256), 16_384)
+    speech, size = models.data.speech, min(max(SCORES_AT_ONCE // models.chains.words, 256), 16_384)
     scored = np.sort(np.random.default_rng(0).permutation(len(speech))[:MOST_SCORED])
     for first in range(0, len(scored), size):
         rows = scored[first : first + size]
-        g, true = forward_scores(fit.pool, fit.chains, speech.take(rows)), fit.data.word[rows]
+        g, true = forward_scores(models.pool, models.chains, speech.take(rows)), models.data.word[rows]
         usable = np.isfinite(g[np.arange(len(g)), true])
         yield rows[usable], np.maximum(g[usable], IMPOSSIBLE, dtype=float), true[usable]
 
@@ -58,28 +59,28 @@ def weigh(objective: Objective, scale: float, rows: Rows) -> tuple[float, Labels
     return value.sum(), Labels(utterances[row], word, weight[row, word])
 
 
-def _updated(fit: Fit, labels: Labels, update: str) -> Pool:
+def _updated(models: WordModels, labels: Labels, update: str) -> Pool:
     numerator, denominator = (
-        fit.statistics(side.take(side.weight > 0)).gaussians
+        models.statistics(side.take(side.weight > 0)).gaussians
         for side in (labels, labels._replace(weight=-labels.weight))
     )
     if update == "gpd":
-        return gpd(fit.pool, numerator, denominator)
-    return ebw(fit.pool, numerator, denominator, fit.statistics().gaussians)
+        return gpd(models.pool, numerator, denominator)
+    return ebw(models.pool, numerator, denominator, models.statistics().gaussians)
 
 
-def refine(fit: Fit, system: str, *, update: str, iterations: int) -> tuple[Fit, list[Step]]:
+def refine(models: WordModels, system: str, *, update: str, iterations: int) -> tuple[WordModels, list[Step]]:
     """Returns the refined model, and the objective and errors before each update and after the last."""
     steps, scale = [], 0.0
-    discriminative = system != "mle" and fit.chains.words > 1
+    discriminative = system != "mle" and models.chains.words > 1
     for iteration in range(iterations + 1):
         total, errors, count, parts = 0.0, 0, 0, []
-        for rows in _score_rows(fit):
+        for rows in _score_rows(models):
             _, g, true = rows
             errors, count = errors + int((g.argmax(axis=1) != true).sum()), count + len(g)
             if discriminative:
                 scale = scale or acoustic_scale(g, true)
-                value, labels = weigh(objective_named(system, scale, fit.chains.words), scale, rows)
+                value, labels = weigh(objective_named(system, scale, models.chains.words), scale, rows)
                 parts.append(labels)
             total += value if discriminative else g[np.arange(len(g)), true].sum()
         mean = total / max(count, 1)
@@ -88,18 +89,22 @@ def refine(fit: Fit, system: str, *, update: str, iterations: int) -> tuple[Fit,
         if iteration == iterations:
             break
         if discriminative:
-            fit = fit.having(_updated(fit, Labels.joined(parts), update))
+            models = models.with_pool(_updated(models, Labels.joined(parts), update))
         else:
             from isoword.training.baum_welch import baum_welch  # hmmlearn is slow to import
 
-            fit = fit.having(baum_welch(fit, 1).pool)
-    return fit, steps
+            models = models.with_pool(baum_welch(models, 1).pool)
+    return models, steps
 
 
-def refine_base(base: Model, examples: Examples, system: str, settings: RefineSettings) -> Model:
-    data = examples.labelled(base.lexicon, base.mfcc, augmented=base.augmented)
-    data = examples.varied(data.seen_as(base.normaliser(data.speech)))
-    fit, steps = refine(
-        fit_of(base, data), system, update=settings["update"], iterations=settings["iterations"]
+def refine_base(
+    base: Model, examples: Examples, system: str, settings: RefineSettings, *, seed: int
+) -> Model:
+    data = examples.training_set(warped=base.augmented, seed=seed)
+    data = data.with_features(base.feature_sets[0].normaliser(data.speech))
+    if base.augmented:
+        data = examples.with_random_voices(data, seed=seed)
+    models, steps = refine(
+        base_models(base, data), system, update=settings["update"], iterations=settings["iterations"]
     )
-    return replace(base, members=[replace(base.members[0], pool=fit.pool)], steps=steps)
+    return replace(base, members=[replace(base.members[0], pool=models.pool)], steps=steps)

@@ -1,0 +1,135 @@
+"""Between a model in memory and the records of its file."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from isoword.features.front_end import front_end_of
+from isoword.features.normalise import Normaliser
+from isoword.features.observations import FeatureSet
+from isoword.model import schema
+from isoword.model.history import Summary
+from isoword.model.model import Member, Model
+from isoword.model.pool import Pool
+from isoword.model.tying import Tying
+
+Keep = Callable[[str, np.ndarray], schema.ArrayName]
+"""Puts an array into the archive under a path, and gives the name that stands for it."""
+Fetch = Callable[[schema.ArrayName], np.ndarray]
+
+
+def _under(folder: str, keep: Keep) -> Keep:
+    return lambda path, array: keep(f"{folder}/{path}", array)
+
+
+def model_record(model: Model, keep: Keep) -> schema.ModelRecord:
+    return schema.ModelRecord(
+        format=schema.FORMAT,
+        feature_sets=[
+            _feature_set_record(feature_set, _under(f"feature_sets/{n}", keep))
+            for n, feature_set in enumerate(model.feature_sets)
+        ],
+        members=[
+            _member_record(member, _under(f"members/{n}", keep)) for n, member in enumerate(model.members)
+        ],
+        endpoints=model.endpoints,
+        decoding=model.decoding,
+        vocabulary=model.vocabulary,
+        lexicon=model.lexicon,
+        spelled=model.spelled,
+        channel=model.channel,
+        correction=model.correction,
+        augmented=model.augmented,
+    )
+
+
+def model_from(record: schema.ModelRecord, summary: Summary, fetch: Fetch) -> Model:
+    return Model(
+        feature_sets=[_feature_set_from(feature_set, fetch) for feature_set in record.feature_sets],
+        members=[_member_from(member, fetch) for member in record.members],
+        endpoints=record.endpoints,
+        decoding=record.decoding,
+        vocabulary=record.vocabulary,
+        lexicon=record.lexicon,
+        spelled=record.spelled,
+        channel=record.channel,
+        correction=record.correction,
+        augmented=record.augmented,
+        steps=summary["steps"],
+        unused=summary["unused"],
+    )
+
+
+def _feature_set_record(feature_set: FeatureSet, keep: Keep) -> schema.FeatureSetRecord:
+    fields, normaliser, reduction = (
+        feature_set.front_end.fields(),
+        feature_set.normaliser,
+        feature_set.reduction,
+    )
+    arrays = {key: keep(key, value) for key, value in fields.items() if isinstance(value, np.ndarray)}
+    settings = {key: value for key, value in fields.items() if key not in arrays}
+    return schema.FeatureSetRecord(
+        front_end=schema.FrontEndRecord(feature_set.front_end.kind, settings, arrays),
+        reduction=None if reduction is None else keep("reduction", reduction),
+        normaliser=schema.NormaliserRecord(
+            keep("mean", normaliser.mean), keep("variance", normaliser.variance), normaliser.options
+        ),
+    )
+
+
+def _feature_set_from(record: schema.FeatureSetRecord, fetch: Fetch) -> FeatureSet:
+    front_end, normaliser = record.front_end, record.normaliser
+    arrays = {key: fetch(name) for key, name in front_end.arrays.items()}
+    return FeatureSet(
+        front_end=front_end_of(front_end.kind, front_end.settings | arrays),
+        normaliser=Normaliser(fetch(normaliser.mean), fetch(normaliser.variance), normaliser.options),
+        reduction=None if record.reduction is None else fetch(record.reduction),
+    )
+
+
+def _member_record(member: Member, keep: Keep) -> schema.MemberRecord:
+    tying, pool = member.tying, member.pool
+    return schema.MemberRecord(
+        feature_set=member.feature_set,
+        matrix=keep("matrix", member.matrix),
+        tying=schema.TyingRecord(
+            phones=tying.phones,
+            parts=keep("tying/parts", tying.parts),
+            silence=tying.silence,
+            questions=keep("tying/questions", tying.questions),
+            nodes=keep("tying/nodes", tying.nodes),
+        ),
+        pool=schema.PoolRecord(
+            state=keep("pool/state", pool.state),
+            weights=keep("pool/weights", pool.weights),
+            means=keep("pool/means", pool.means),
+            variances=keep("pool/variances", pool.variances),
+            transitions=keep("pool/transitions", pool.transitions),
+        ),
+        adaptive=member.adaptive,
+        weight=member.weight,
+    )
+
+
+def _member_from(record: schema.MemberRecord, fetch: Fetch) -> Member:
+    tying, pool = record.tying, record.pool
+    return Member(
+        feature_set=record.feature_set,
+        matrix=fetch(record.matrix),
+        tying=Tying(
+            phones=tying.phones,
+            parts=fetch(tying.parts),
+            silence=tying.silence,
+            questions=fetch(tying.questions),
+            nodes=fetch(tying.nodes),
+        ),
+        pool=Pool(
+            state=fetch(pool.state),
+            weights=fetch(pool.weights),
+            means=fetch(pool.means),
+            variances=fetch(pool.variances),
+            transitions=fetch(pool.transitions),
+        ),
+        adaptive=record.adaptive,
+        weight=record.weight,
+    )

@@ -1,0 +1,57 @@
+"""The training utterances as front ends leave them, and the training sets that are made of them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from isoword.corpus.manifest import Lexicon
+from isoword.features.augment import augment, in_random_voices
+from isoword.features.endpoints import ENDPOINTS
+from isoword.features.front_end import Clip, FrontEnd
+from isoword.features.observations import Observations, trim
+from isoword.features.speech import Speech, group, number_speakers
+from isoword.settings import ModelSettings
+from isoword.training.data import TrainingSet
+
+AUGMENT_BELOW_FRAMES = 800_000  # a larger corpus has voices enough, and copies would only cost time
+OWN_TAKES = 5  # of a word by one speaker; further ones show no new voice, so they get random ones
+
+
+@dataclass(frozen=True)
+class Examples:
+    front_ends: Sequence[FrontEnd]
+    clips: Sequence[Clip]
+    words: Sequence[str]
+    speakers: Sequence[str]  # "" where unknown
+    ids: Sequence[str]
+    lexicon: Lexicon | None = None  # None for whole-word models
+    spelled: bool = False  # the lexicon comes from the spelling
+
+    @cached_property
+    def trimmed(self) -> Observations:
+        """In the first front end alone."""
+        return trim(self.clips, number_speakers(self.speakers), self.front_ends[0], ENDPOINTS)
+
+    @property
+    def speech(self) -> Speech:
+        return self.trimmed.sets[0]
+
+    def training_set(self, *, warped: bool, seed: int) -> TrainingSet:
+        """The utterances before normalisation, and then their copies in other voices if `warped`."""
+        vocabulary, word = np.unique(np.array(self.words, object), return_inverse=True)
+        words = [self.lexicon[w] if self.lexicon else [(w,)] for w in vocabulary]
+        speech = augment(self.speech, self.front_ends[0], seed) if warped else self.speech
+        return TrainingSet(speech, np.resize(word, len(speech)), words)
+
+    def with_random_voices(self, data: TrainingSet, *, seed: int) -> TrainingSet:
+        """A normalised `training_set`, in which a speaker's later takes of a word get random voices."""
+        repeated = np.zeros(len(self.words), bool)
+        pairs = self.speech.speakers * len(data.words) + data.word[: len(self.words)]
+        for takes in group(np.unique(pairs, return_inverse=True)[1]):
+            repeated[takes[OWN_TAKES:]] = True
+        return data.with_features(in_random_voices(data.speech, np.resize(repeated, len(data.word)), seed))
+
+    def worth_augmenting(self, settings: ModelSettings) -> bool:
+        return settings["augment"] and len(self.speech.frames) < AUGMENT_BELOW_FRAMES
