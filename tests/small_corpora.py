@@ -7,7 +7,7 @@ import pytest
 import soundfile
 
 from isoword.config import load_config
-from isoword.corpus.prepare import prepare
+from isoword.corpus.prepare import prepare_corpus
 from isoword.errors import IsowordError
 
 WORDS = ("no", "stop", "yes")
@@ -63,7 +63,7 @@ def settings(recipe=None, **values):
 
 
 def read(recipe=None, *, seed=0, **values):
-    return prepare(settings(recipe, **values), seed=seed)
+    return prepare_corpus(settings(recipe, **values), seed=seed)
 
 
 def refusal(recipe=None, **values):

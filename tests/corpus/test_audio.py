@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from isoword.corpus import audio, recording
-from isoword.corpus.audio import conform, read_audio, read_kaldi_features, read_utterances
+from isoword.corpus.audio import conform, read_audio, read_frames, read_utterances
 from isoword.corpus.manifest import Utterance
 from isoword.corpus.sources import audio_names
 from isoword.errors import IsowordError
@@ -197,11 +197,11 @@ def test_kaldi_features_are_read_as_kaldiio_reads_them(tmp_path, options):
     frames = {key: noise(key).reshape(-1, 16).astype(np.float32) for key in "ab"}
     kaldiio.save_ark(str(tmp_path / "f.ark"), frames, scp=str(tmp_path / "f.scp"), **options)
     entry = (tmp_path / "f.scp").read_text().splitlines()[1].split(maxsplit=1)[1]
-    np.testing.assert_array_equal(read_kaldi_features(segment(entry)), kaldiio.load_mat(entry))
-    np.testing.assert_allclose(read_kaldi_features(segment(f"{entry}[2:5]")), frames["b"][2:6], atol=0.01)
+    np.testing.assert_array_equal(read_frames(segment(entry)), kaldiio.load_mat(entry))
+    np.testing.assert_allclose(read_frames(segment(f"{entry}[2:5]")), frames["b"][2:6], atol=0.01)
 
 
 def test_a_pickle_in_an_archive_is_not_loaded(tmp_path):
     (tmp_path / "f.ark").write_bytes(b"a PKL" + pickle.dumps(np.ones((3, 3))))
     with pytest.raises(IsowordError, match="not a Kaldi matrix"):
-        read_kaldi_features(segment(f"{tmp_path}/f.ark:2"))
+        read_frames(segment(f"{tmp_path}/f.ark:2"))

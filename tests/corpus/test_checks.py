@@ -96,7 +96,7 @@ def test_a_word_with_one_example_is_a_note(tmp_path):
 
 
 def test_one_word_is_too_few(tmp_path):
-    assert "needs at least two" in refusal(train=kaldi(tmp_path, words=["no"]))
+    assert "needs at least 2" in refusal(train=kaldi(tmp_path, words=["no"]))
 
 
 def test_a_speaker_on_both_sides_is_a_note(tmp_path):

@@ -2,8 +2,7 @@ import kaldiio
 import numpy as np
 import pytest
 
-from isoword.corpus.audio import read_kaldi_features, read_utterances
-from isoword.corpus.manifest import Utterance
+from isoword.corpus.audio import read_frames, read_utterances
 from small_corpora import append, kaldi, labels, noise, notes, read, record, refusal, write
 
 
@@ -20,9 +19,7 @@ def replace(path, old, new):
 def test_a_directory_with_segments(root):
     corpus = read(train=root)
     assert len(corpus.utterances) == 6 and corpus.notes == []
-    assert corpus.utterances[4] == Utterance(
-        "bob-1", "stop", "bob", f"{root}/audio/bob.flac", 0.25, 0.5, 0.25
-    )
+    assert corpus.utterances[4][:7] == ("bob-1", "stop", "bob", f"{root}/audio/bob.flac", 0.25, 0.5, 0.25)
 
 
 def test_any_order_crlf_a_bom_tabs_and_blank_lines_change_nothing(root):
@@ -128,7 +125,7 @@ def test_features_come_from_feats_scp(root, monkeypatch):
     (root / "wav.scp").unlink()
     assert "set corpus.kaldi_features" in refusal(train=root)
     corpus = read(train=root, kaldi_features=True)
-    np.testing.assert_array_equal(read_kaldi_features(corpus.utterances[3]), frames["bob-0"])
+    np.testing.assert_array_equal(read_frames(corpus.utterances[3]), frames["bob-0"])
     assert corpus.utterances[3].duration_s == 1.0
 
     kaldiio.save_ark(str(root / "g.ark"), {"c": np.eye(3)}, scp=str(root / "feats.scp"), append=True)

@@ -2,7 +2,7 @@ import random
 
 import pytest
 
-from isoword.corpus.entry import Entry
+from isoword.corpus.entry import CorpusEntry
 from isoword.corpus.findings import Findings
 from isoword.corpus.speakers import settle_speakers
 from small_corpora import WORDS, folder, kaldi, notes, read, write
@@ -13,7 +13,7 @@ REAL = [(word, speaker) for speaker in ("ann", "bob", "cy") for word in DIGITS f
 
 def hidden(said):
     """The speakers of (word, speaker) pairs that are made unknown."""
-    entries = [Entry(str(n), word, speaker, "", "") for n, (word, speaker) in enumerate(said)]
+    entries = [CorpusEntry(str(n), word, speaker, "", "") for n, (word, speaker) in enumerate(said)]
     settle_speakers(entries, Findings())
     return {speaker for (_, speaker), entry in zip(said, entries, strict=True) if not entry.speaker}
 

@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import settings as hypothesis_settings
 from hypothesis import strategies as st
 
-from isoword.corpus.entry import Entry
+from isoword.corpus.entry import CorpusEntry
 from isoword.corpus.findings import Findings
 from isoword.corpus.splits import make_folds
 from isoword.errors import IsowordError
@@ -16,7 +16,7 @@ DEFAULTS = settings()
 
 def corpus_of(sizes, *, unknown=0, words=4):
     speakers = [f"s{n}" for n, size in enumerate(sizes) for _ in range(size)] + [""] * unknown
-    return [Entry(f"{n:06d}", f"w{n % words}", speaker, "", "") for n, speaker in enumerate(speakers)]
+    return [CorpusEntry(f"{n:06d}", f"w{n % words}", speaker, "", "") for n, speaker in enumerate(speakers)]
 
 
 def split(entries, *, seed=0, **values):

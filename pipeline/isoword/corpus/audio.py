@@ -8,7 +8,7 @@ from pathlib import Path
 
 import numpy as np
 
-from isoword.corpus.limits import MAX_UTTERANCE_S
+from isoword.corpus.limits import MAX_UTTERANCE_S, MIN_SAMPLE_RATE
 from isoword.corpus.manifest import Utterance
 from isoword.corpus.recording import Channel, Recording, mono
 from isoword.corpus.sources import ARCHIVE_ENTRY, is_command
@@ -79,7 +79,12 @@ def check_duration(seconds: float, *, name: str) -> None:
         )
 
 
-def read_kaldi_features(utterance: Utterance) -> np.ndarray:
+def check_rate(rate: float, *, name: str) -> None:
+    if rate < MIN_SAMPLE_RATE:
+        raise IsowordError(f"{name}: sampled at {rate} Hz; the least is {MIN_SAMPLE_RATE}")
+
+
+def read_frames(utterance: Utterance) -> np.ndarray:
     """The float32 matrix (frames x dimensions) that an entry of feats.scp points at."""
     # Not kaldiio.load_mat, which would also run a command or load a pickle.
     from kaldiio.matio import read_ascii_mat, read_matrix_or_vector
@@ -99,6 +104,9 @@ def read_kaldi_features(utterance: Utterance) -> np.ndarray:
     if frames.ndim != 2 or not np.isfinite(frames).all():
         raise IsowordError(f"{utterance.source}: not a matrix of finite numbers")
     return frames[int(entry["first"]) : int(entry["last"]) + 1] if entry["first"] else frames
+
+
+read_kaldi_features = read_frames  # until its callers have switched
 
 
 def _resample(samples: np.ndarray, rate: int, sample_rate: int) -> np.ndarray:

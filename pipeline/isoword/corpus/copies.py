@@ -3,12 +3,12 @@
 from collections.abc import Iterator
 from itertools import chain, pairwise
 
-from isoword.corpus.entry import Entry
+from isoword.corpus.entry import CorpusEntry
 from isoword.corpus.findings import Findings
 from isoword.corpus.splits import splits_by_speaker
 
 
-def without_copies(entries: list[Entry], findings: Findings) -> list[Entry]:
+def without_copies(entries: list[CorpusEntry], findings: Findings) -> list[CorpusEntry]:
     """The entries, but for copies that are or could be across the split. Of two, the test copy stays."""
     by_speaker = splits_by_speaker(entries)
     crossing, harmless = {}, {}
@@ -26,14 +26,14 @@ def without_copies(entries: list[Entry], findings: Findings) -> list[Entry]:
     return [entry for entry in entries if entry.id not in crossing]
 
 
-def _equal(entries: list[Entry]) -> Iterator[tuple[Entry, Entry]]:
-    first: dict[bytes, Entry] = {}
+def _equal(entries: list[CorpusEntry]) -> Iterator[tuple[CorpusEntry, CorpusEntry]]:
+    first: dict[str, CorpusEntry] = {}
     for entry in sorted(entries, key=lambda entry: entry.part != "test"):
-        if entry.digest and (other := first.setdefault(entry.digest, entry)) is not entry:
+        if entry.distinctive and (other := first.setdefault(entry.checksum, entry)) is not entry:
             yield other, entry
 
 
-def _overlapping(entries: list[Entry]) -> Iterator[tuple[Entry, Entry]]:
+def _overlapping(entries: list[CorpusEntry]) -> Iterator[tuple[CorpusEntry, CorpusEntry]]:
     """Neighbouring segments of one recording that share more than half of each."""
     for one, other in pairwise(sorted(entries, key=lambda entry: (entry.source, entry.start_s))):
         shared_s = min(one.start_s + one.duration_s - other.start_s, other.duration_s)

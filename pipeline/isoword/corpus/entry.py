@@ -17,7 +17,7 @@ TIME = re.compile(r"(?:(?:(\d+):)?(\d+):)?([-+]?[\d.]+(?:e[-+]?\d+)?)(?: ?s)?", 
 
 
 @dataclass(slots=True)
-class Entry:
+class CorpusEntry:
     id: str
     word: str
     speaker: str
@@ -29,15 +29,23 @@ class Entry:
     part: str = ""  # train, test or dev, where the corpus says
     group: str = ""  # a split keeps the entries of one group together
     duration_s: float = 0.0
-    digest: bytes = b""  # equal for the same audio; empty for silence
+    checksum: str = ""  # equal for the same audio
+    distinctive: bool = False  # two silences, or two clicks, may be equal without being copies
 
     def utterance(self) -> Utterance:
         return Utterance(
-            self.id, self.word, self.speaker, self.source, self.start_s, self.end_s, self.duration_s
+            self.id,
+            self.word,
+            self.speaker,
+            self.source,
+            self.start_s,
+            self.end_s,
+            self.duration_s,
+            self.checksum,
         )
 
 
-def number_segments(entries: list[Entry]) -> None:
+def number_segments(entries: list[CorpusEntry]) -> None:
     """Where entries are spans of one recording, add each one's start in milliseconds to its id."""
     uses = Counter(entry.id for entry in entries)
     for entry in entries:
@@ -68,3 +76,6 @@ def _seconds(text: str) -> float:
     except ValueError:
         pass
     raise IsowordError(f"{text!r} isn't a time in seconds, such as 1.25")
+
+
+Entry = CorpusEntry  # until api/train.py has switched

@@ -3,6 +3,8 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
+from isoword.errors import IsowordError
+
 EXAMPLES = 5
 
 
@@ -16,6 +18,11 @@ class Findings:
         """Note `finding` with its number of cases and the first few, if there are any."""
         if cases := list(cases):
             self.notes.append(f"{finding} ({len(cases):,}): {some(cases)}")
+
+    def raise_problems(self) -> None:
+        """For callers that skip nothing."""
+        if self.fatal or self.bad:
+            raise IsowordError(some([*self.fatal, *self.bad]))
 
 
 def some(items: Iterable[str], *, separator: str = "; ") -> str:

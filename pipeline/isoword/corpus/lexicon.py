@@ -6,6 +6,7 @@ import unicodedata
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from pathlib import Path
 
+from isoword.corpus.findings import Findings
 from isoword.corpus.manifest import Lexicon
 from isoword.corpus.text import tidy, word_key
 from isoword.errors import IsowordError
@@ -22,7 +23,9 @@ PAUSES = ("sp", "sil")
 MAX_PHRASE_PRONUNCIATIONS = 16
 
 
-def read_lexicon(path: Path | str, *, phrases: Collection[str] = ()) -> Lexicon:
+def read_lexicon(
+    path: Path | str, *, phrases: Collection[str] = (), findings: Findings | None = None
+) -> Lexicon:
     """Each word's distinct pronunciations, without ARPAbet stress marks, probabilities or final pauses.
 
     A word of several tokens ends at a tab or a quote, or is one of `phrases`.

@@ -28,6 +28,7 @@ class Utterance(NamedTuple):
     start_s: float = 0.0
     end_s: float | None = None  # None for the end of the recording
     duration_s: float = 0.0
+    checksum: str = ""  # of its samples and their rate, or of its frames; its names play no part
 
 
 class Fold(NamedTuple):
@@ -38,15 +39,17 @@ class Fold(NamedTuple):
 
 @dataclass
 class Corpus:
-    utterances: list[Utterance]  # sorted by id
+    utterances: list[Utterance]  # sorted by id, as it was before any prefix train/
     folds: list[Fold]  # the last one trains the final model
-    sample_rate: int  # 0 for Kaldi's features
+    sample_rate: int  # 0 for ready-made frames: Kaldi's features, or .npy files
     lexicon: Lexicon | None = None  # all of the user's lexicon, not only the corpus's words
     spelled: bool = False  # the lexicon comes from the spelling, so it extends to any word
     synthetic: bool = False
     split: str = ""  # how train and test were chosen, in words
     skipped: list[str] = field(default_factory=list)  # each with its file, line and reason
     notes: list[str] = field(default_factory=list)  # findings that don't stop a run
+    word_list: str = ""  # the path of the closed list that the test chooses among, if one was given
+    listed_words: list[str] = field(default_factory=list)  # its words, sorted, as the corpus spells them
 
     def fold(self, name: str) -> Fold:
         return next(fold for fold in self.folds if fold.name == name)
@@ -58,6 +61,19 @@ class Corpus:
     @property
     def vocabulary(self) -> list[str]:
         return sorted({utterance.word for utterance in self.utterances})
+
+    @property
+    def choices(self) -> list[str]:
+        """The words that the test chooses among, sorted: the given list, or else all of the corpus's.
+
+        A test utterance's word may be missing from a given list, and then counts as an error.
+        """
+        return self.listed_words or self.vocabulary
+
+    @property
+    def has_frames(self) -> bool:
+        """Whether the sources are ready-made frames, for `read_frames`, and not audio."""
+        return self.sample_rate == 0
 
     @property
     def test_vocabulary(self) -> list[str]:

@@ -2,19 +2,23 @@
 
 import hashlib
 import os
+from collections.abc import Iterable
 from pathlib import Path
+from typing import Literal
 
+from isoword.corpus.choices import settle_list
 from isoword.corpus.copies import without_copies
-from isoword.corpus.entry import Entry
+from isoword.corpus.entry import CorpusEntry
 from isoword.corpus.findings import Findings, count
+from isoword.corpus.gather import list_entries, list_whole
+from isoword.corpus.labels import require_two_words, settle_labels
 from isoword.corpus.layouts.kaldi import command_files
-from isoword.corpus.lexicon import read_lexicon
-from isoword.corpus.listing import list_entries
-from isoword.corpus.manifest import Corpus, Lexicon
+from isoword.corpus.manifest import Corpus, Fold, Lexicon
 from isoword.corpus.sources import ARCHIVE_ENTRY, is_command
 from isoword.corpus.speakers import settle_speakers
 from isoword.corpus.splits import make_folds
-from isoword.corpus.words import in_lexicon, note_weak_words, settle_words, spelled_lexicon, with_models
+from isoword.corpus.vocabulary import read_vocabulary
+from isoword.corpus.words import in_spelling_of, note_weak_words, settle_words
 from isoword.errors import IsowordError
 from isoword.settings import CorpusSettings
 from isoword.shipped import PACKAGE
@@ -22,12 +26,52 @@ from isoword.shipped import PACKAGE
 MAX_PROBLEMS_SHOWN = 20
 
 
-def prepare(settings: CorpusSettings, *, seed: int = 0) -> Corpus:
+def prepare_corpus(settings: CorpusSettings, *, seed: int = 0) -> Corpus:
     """Read, check and split a corpus. Raises IsowordError with its problems, unless they may be skipped."""
     corpus, findings = examine(settings, seed=seed)
     if corpus is None:
         raise IsowordError(describe_problems(findings, limit=MAX_PROBLEMS_SHOWN))
     return corpus
+
+
+def read_whole(
+    path: Path | str,
+    settings: CorpusSettings | None = None,
+    *,
+    spellings: Iterable[str] = (),
+    role: Literal["", "test"] = "",
+) -> Corpus:
+    """A labelled corpus of any layout as one fold to test, with none of the checks that training needs.
+
+    Words are spelled as in `spellings`, such as a model's vocabulary. The role "test" keeps only the test
+    utterances of a corpus that marks some, as --test does.
+    """
+    if settings is None:
+        from isoword.config import load_config
+
+        settings = load_config()["corpus"]
+    findings = Findings()
+    entries = list_whole(path, settings, findings, role=role)
+    told_apart: Lexicon = {word: [(word,)] for word in spellings}
+    words = in_spelling_of(told_apart, [entry.word for entry in entries])
+    for entry, word in zip(entries, words, strict=True):
+        entry.word = word
+    entries = settle_words(entries, told_apart, findings)
+    settle_speakers(entries, findings)
+    entries, sample_rate = _check_sources(entries, settings, findings)
+    if not (entries or findings.fatal):
+        findings.fatal.append(f"{path}: has no usable utterances")
+    if findings.fatal or (findings.bad and not settings["skip_bad"]):
+        raise IsowordError(describe_problems(findings, limit=MAX_PROBLEMS_SHOWN))
+    return Corpus(
+        utterances=[entry.utterance() for entry in entries],
+        folds=[Fold("main", [], list(range(len(entries))))],
+        sample_rate=sample_rate,
+        synthetic=settings["synthetic"],
+        split="every utterance is tested",
+        skipped=findings.bad,
+        notes=findings.notes,
+    )
 
 
 def examine(settings: CorpusSettings, *, seed: int = 0) -> tuple[Corpus | None, Findings]:
@@ -61,7 +105,7 @@ def fingerprint(settings: CorpusSettings) -> str:
     """A digest that changes when a listing, the lexicon or a recording does. It opens no recording."""
     findings = Findings()
     entries = list_entries(settings, findings)
-    files = {settings["lexicon"] or ""} - {"", "letters"}
+    files = {settings["lexicon"] or "", settings["words"] or ""} - {"", "letters"}
     for source in {entry.source for entry in entries}:
         if is_command(source):
             files.update(command_files(source))
@@ -84,42 +128,47 @@ def _file_state(path: str) -> object:
 
 
 def _build(settings: CorpusSettings, findings: Findings, *, seed: int) -> Corpus | None:
-    from isoword.corpus.listening import check_audio, check_features
-
     entries = list_entries(_local(settings), findings)
-    lexicon = _read_lexicon(settings["lexicon"], entries, findings)
-    entries = settle_words(entries, lexicon, findings)
-    if settings["lexicon"] == "letters":
-        lexicon = spelled_lexicon(entries)
-    covered = entries if lexicon is None else in_lexicon(entries, lexicon, str(settings["lexicon"]), findings)
-
-    check = check_features if settings["kaldi_features"] else check_audio
-    entries, sample_rate = check(entries, settings, findings)
+    word_list = settings["words"] or ""
+    listed = read_vocabulary(word_list, known={entry.word for entry in entries}) if word_list else []
+    entries, lexicon = settle_labels(entries, settings["lexicon"], findings, listed=listed)
+    entries, sample_rate = _check_sources(entries, settings, findings)
     if findings.fatal:
         return None
-    covered_ids = {entry.id for entry in covered}
-    entries = [entry for entry in entries if entry.id in covered_ids]
-    settle_speakers(entries, findings)
     entries = without_copies(entries, findings)
-    if lexicon is None and (trained := {entry.word for entry in entries if entry.part == "train"}):
-        entries = with_models(entries, trained, findings)
     if not entries:
         raise IsowordError("the corpus has no usable utterances")
     folds, split = make_folds(entries, settings, findings, seed=seed)
-    if lexicon is None and len({entry.word for entry in entries}) < 2:
-        raise IsowordError(f"the only word is {entries[0].word!r}, and a recogniser needs at least two")
-    note_weak_words(entries, folds, lexicon, findings)
+    spelled = settings["lexicon"] == "letters"
+    if listed:
+        listed = settle_list(
+            listed, entries, folds, findings, path=word_list, lexicon=lexicon, spelled=spelled
+        )
+    if lexicon is None:
+        require_two_words(entries)
+    note_weak_words(entries, folds, lexicon, findings, listed=listed)
     return Corpus(
         utterances=[entry.utterance() for entry in entries],
         folds=folds,
         sample_rate=sample_rate,
         lexicon=lexicon,
-        spelled=settings["lexicon"] == "letters",
+        spelled=spelled,
         synthetic=settings["synthetic"],
         split=split,
         skipped=findings.bad,
         notes=findings.notes,
+        word_list=word_list,
+        listed_words=listed,
     )
+
+
+def _check_sources(
+    entries: list[CorpusEntry], settings: CorpusSettings, findings: Findings
+) -> tuple[list[CorpusEntry], int]:
+    from isoword.corpus.audio_checks import check_audio, check_features  # `fingerprint` needs no NumPy
+
+    check = check_features if settings["kaldi_features"] else check_audio
+    return check(entries, settings, findings)
 
 
 def _local(settings: CorpusSettings) -> CorpusSettings:
@@ -133,11 +182,4 @@ def _local(settings: CorpusSettings) -> CorpusSettings:
     return {**settings, "data": str(fetch(settings["url"], settings["sha256"], folder=settings["folder"]))}
 
 
-def _read_lexicon(name: str | None, entries: list[Entry], findings: Findings) -> Lexicon | None:
-    if name is None or name == "letters":
-        return None
-    try:
-        return read_lexicon(name, phrases={entry.word for entry in entries})
-    except IsowordError as error:
-        findings.fatal.append(str(error))
-        return None
+prepare = prepare_corpus  # until stages/corpus.py has switched

@@ -4,7 +4,7 @@ import hashlib
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable
 
-from isoword.corpus.entry import Entry
+from isoword.corpus.entry import CorpusEntry
 from isoword.corpus.findings import Findings, count
 from isoword.corpus.manifest import Fold
 from isoword.errors import IsowordError
@@ -20,7 +20,7 @@ Tests = dict[str, list[int]]
 
 
 def make_folds(
-    entries: list[Entry], settings: CorpusSettings, findings: Findings, *, seed: int
+    entries: list[CorpusEntry], settings: CorpusSettings, findings: Findings, *, seed: int
 ) -> tuple[list[Fold], str]:
     """The folds, of which the last trains the final model, and how they were chosen, in words."""
     everything = list(range(len(entries)))
@@ -28,9 +28,9 @@ def make_folds(
         train, test = ([i for i in everything if entries[i].part == part] for part in ("train", "test"))
         if not train or (not test and (settings["test"] or settings["data"])):
             raise IsowordError(f"no usable utterances are left to {'test' if train else 'train'} on")
-        if test:
-            return [Fold("main", train, test)], "train and test as given"
-        return [Fold("all", train, [])], "training only, with no test"
+        return [
+            Fold("main", train, test)
+        ], "train and test as given" if test else "training only, with no test"
 
     def shuffle(names: Iterable[str]) -> list[str]:
         return sorted(names, key=lambda name: hashlib.sha256(f"{seed} {name}".encode()).digest())
@@ -40,14 +40,14 @@ def make_folds(
     return [*folds, Fold("all", everything, [])], description
 
 
-def splits_by_speaker(entries: list[Entry]) -> bool:
+def splits_by_speaker(entries: list[CorpusEntry]) -> bool:
     """Whether there are several speakers, and they are known for at least half of the entries."""
     known = [entry.speaker for entry in entries if entry.speaker]
     return len(set(known)) > 1 and 2 * len(known) >= len(entries)
 
 
 def _choose_tests(
-    entries: list[Entry], settings: CorpusSettings, findings: Findings, shuffle: Shuffle
+    entries: list[CorpusEntry], settings: CorpusSettings, findings: Findings, shuffle: Shuffle
 ) -> tuple[Tests, str]:
     sizes = Counter(entry.speaker for entry in entries if entry.speaker)
     by_speaker = splits_by_speaker(entries)
@@ -101,7 +101,7 @@ def _choose_tests(
     return tests, description
 
 
-def _loose_units(entries: list[Entry], speakers: Counter[str], shuffle: Shuffle) -> list[list[int]]:
+def _loose_units(entries: list[CorpusEntry], speakers: Counter[str], shuffle: Shuffle) -> list[list[int]]:
     """The utterances of no speaker in `speakers`, in units that stay together, sorted by word."""
     units = defaultdict(list)
     for index, entry in enumerate(entries):

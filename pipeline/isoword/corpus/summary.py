@@ -6,7 +6,7 @@ from isoword.corpus.manifest import Corpus, Utterance
 
 def summarise(corpus: Corpus) -> list[str]:
     """Its size, its split and how its words are modelled."""
-    if corpus.folds[0].name == "main":
+    if corpus.folds[0].name == "main" and corpus.folds[0].test:
         sides = {"Train": corpus.folds[0].train, "Test": corpus.folds[0].test}
     else:
         sides = {"Corpus": corpus.folds[-1].train}
@@ -14,10 +14,14 @@ def summarise(corpus: Corpus) -> list[str]:
     if corpus.lexicon is None:
         units = "a model for each whole word"
     else:
-        phones = {phone for word in corpus.vocabulary for way in corpus.lexicon[word] for phone in way}
+        phones = {
+            phone for word in corpus.vocabulary for way in corpus.lexicon.get(word, ()) for phone in way
+        }
         units = f"words built from {count(len(phones), 'letter' if corpus.spelled else 'phone')}"
     speech = "Synthetic speech" if corpus.synthetic else "Speech"
-    form = f"at {corpus.sample_rate} Hz" if corpus.sample_rate else "as Kaldi's features"
+    form = f"at {corpus.sample_rate} Hz" if corpus.sample_rate else "as ready-made features"
+    if corpus.word_list:
+        lines.append(f"Choices: the {count(len(corpus.choices), 'word')} of {corpus.word_list}")
     return [*lines, f"Split: {corpus.split}", f"{speech} {form}, with {units}"]
 
 

@@ -5,8 +5,13 @@ import re
 import unicodedata
 from collections.abc import Iterable
 
+from isoword.corpus.limits import MAX_WORD_LENGTH
+from isoword.errors import IsowordError
 from isoword.tables.reading import read_lines, read_table  # noqa: F401 (moved)
 
+# Not apostrophes, colons or a leading ! or ?, which stand for sounds in many orthographies.
+OPENING_MARKS = '¿¡"“„«»「『'
+CLOSING_MARKS = '.,;!?…。，、！？।؟،"”“«»」』'
 INVISIBLE = re.compile("[\u00ad\u200b\u200e\u200f\u202a-\u202e\u2060\ufeff]")
 
 
@@ -26,6 +31,20 @@ def word_key(word: str) -> str:
     # Not casefold, which would make one word of German Maße and Masse.
     lower = unicodedata.normalize("NFKC", word).replace("İ", "i").lower()
     return tidy(lower.replace("’", "'").replace("_", " ")) or word
+
+
+def without_punctuation(word: str) -> str:
+    """`word` without the marks that a sentence puts round its tokens. Punctuation alone stays."""
+    tokens = (token.lstrip(OPENING_MARKS).rstrip(CLOSING_MARKS) for token in word.split())
+    return " ".join(filter(None, tokens)) or word
+
+
+def check_length(word: str, *, place: str = "") -> None:
+    if len(word) > MAX_WORD_LENGTH:
+        raise IsowordError(
+            f"{place and f'{place}: '}the word {word[:20]!r}... has {len(word):,} characters; "
+            f"the limit is {MAX_WORD_LENGTH}"
+        )
 
 
 def misspelt(name: str, names: Iterable[str]) -> str | None:

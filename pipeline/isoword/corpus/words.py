@@ -3,29 +3,67 @@
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable
 
-from isoword.corpus.entry import Entry
+from isoword.corpus.entry import CorpusEntry
 from isoword.corpus.findings import Findings
 from isoword.corpus.lexicon import pronounce, spell
 from isoword.corpus.limits import MAX_VOCABULARY
 from isoword.corpus.manifest import Fold, Lexicon
-from isoword.corpus.text import tidy, word_key
+from isoword.corpus.text import check_length, tidy, without_punctuation, word_key
 from isoword.errors import IsowordError
 
 
-def settle_words(entries: list[Entry], lexicon: Lexicon | None, findings: Findings) -> list[Entry]:
-    """The entries that have a word, each word in one spelling. Refuses too many words."""
+def settle_words(
+    entries: list[CorpusEntry], lexicon: Lexicon | None, findings: Findings
+) -> list[CorpusEntry]:
+    """The entries that have a word within the limit, each word in one spelling. Refuses too many words."""
+    _drop_punctuation(entries, lexicon or {}, findings)
     _unify_words(entries, lexicon, findings)
     if (words := len({entry.word for entry in entries})) > MAX_VOCABULARY:
         raise IsowordError(f"the corpus has {words:,} different words; the limit is {MAX_VOCABULARY:,}")
-    findings.bad += [f"{entry.place}: has no word" for entry in entries if not entry.word]
-    return [entry for entry in entries if entry.word]
+    kept = []
+    for entry in entries:
+        try:
+            if not entry.word:
+                raise IsowordError(f"{entry.place}: has no word")
+            check_length(entry.word, place=entry.place)
+            kept.append(entry)
+        except IsowordError as error:
+            findings.bad.append(str(error))
+    return kept
 
 
-def spelled_lexicon(entries: list[Entry]) -> Lexicon:
-    return {word: [spell(word)] for word in sorted({entry.word for entry in entries})}
+def in_spelling_of(vocabulary: Iterable[str], words: Iterable[str]) -> list[str]:
+    """Each of `words` as `vocabulary` spells it, or as it is if `vocabulary` lacks it."""
+    exact = set(vocabulary)
+    by_key = {word_key(word): word for word in sorted(exact)}
+    by_bare_key = {_bare_key(word): word for word in sorted(exact, reverse=True)}
+    return [
+        word if word in exact else by_key.get(word_key(word)) or by_bare_key.get(_bare_key(word), word)
+        for word in words
+    ]
 
 
-def _unify_words(entries: list[Entry], lexicon: Lexicon | None, findings: Findings) -> None:
+def _bare_key(word: str) -> str:
+    return word_key(without_punctuation(word))
+
+
+def _drop_punctuation(entries: list[CorpusEntry], lexicon: Lexicon, findings: Findings) -> None:
+    """Where words differ only in punctuation, as `Yes.` and `yes` do, drop it, unless the lexicon has it."""
+    words = sorted({entry.word for entry in entries})
+    keys = defaultdict(set)
+    for word in words:
+        keys[_bare_key(word)].add(word_key(word))
+    bare = {
+        word: without_punctuation(word)
+        for word in words
+        if len(keys[_bare_key(word)]) > 1 and word_key(word) != _bare_key(word) and word not in lexicon
+    }
+    findings.note("Words taken without their punctuation", (f"{word!r} as {bare[word]!r}" for word in bare))
+    for entry in entries:
+        entry.word = bare.get(entry.word, entry.word)
+
+
+def _unify_words(entries: list[CorpusEntry], lexicon: Lexicon | None, findings: Findings) -> None:
     """Give each word its commonest spelling, unless the lexicon pronounces the spellings differently."""
 
     def distinct(spellings: list[str]) -> bool:
@@ -34,7 +72,8 @@ def _unify_words(entries: list[Entry], lexicon: Lexicon | None, findings: Findin
             findings.notes.append(f"The lexicon tells {' and '.join(spellings)} apart, so they stay apart.")
         return apart
 
-    spelling = unify((entry.word for entry in entries), "word", findings, distinct=distinct)
+    trained = [entry.word for entry in entries if entry.part != "test"]
+    spelling = unify((entry.word for entry in entries), "word", findings, trained=trained, distinct=distinct)
     for entry in entries:
         entry.word = spelling[entry.word]
 
@@ -44,12 +83,19 @@ def unify(
     noun: str,
     findings: Findings,
     *,
+    trained: Iterable[str] = (),
     distinct: Callable[[list[str]], bool] | None = None,
 ) -> dict[str, str]:
-    """Map each name to the commonest one with the same key."""
-    uses = Counter(names)
+    """Map each name to the commonest one with the same key.
+
+    Those in `trained` count first, so that a model's spellings don't depend on its test set.
+    """
+    uses, training_uses = Counter(names), Counter(trained)
     groups = defaultdict(list)
-    for name in sorted(uses, key=lambda name: (-uses[name], name.swapcase())):
+    for name in sorted(
+        uses,
+        key=lambda name: (-training_uses[name], 0 if training_uses[name] else -uses[name], name.swapcase()),
+    ):
         groups[word_key(name)].append(name)
     chosen: dict[str, str] = {}
     merged = []
@@ -63,45 +109,41 @@ def unify(
     return chosen
 
 
-def in_lexicon(entries: list[Entry], lexicon: Lexicon, name: str, findings: Findings) -> list[Entry]:
-    """The entries whose words `lexicon` covers. It gains those words as the corpus spells them."""
+def spelled_lexicon(entries: list[CorpusEntry]) -> Lexicon:  # until api/train.py has switched
+    return {word: [spell(word)] for word in sorted({entry.word for entry in entries})}
+
+
+def in_lexicon(entries: list[CorpusEntry], lexicon: Lexicon, name: str, findings: Findings) -> None:
     lexicon |= pronounce(dict.fromkeys(entry.word for entry in entries), lexicon)
     findings.bad += [
-        f"{entry.place}: {entry.word!r} isn't in the lexicon {name}"
-        for entry in entries
-        if entry.word not in lexicon
+        f"{e.place}: {e.word!r} isn't in the lexicon {name}" for e in entries if e.word not in lexicon
     ]
-    return [entry for entry in entries if entry.word in lexicon]
-
-
-def with_models(entries: list[Entry], trained: set[str], findings: Findings) -> list[Entry]:
-    """The entries that whole-word models can recognise, when training has the words `trained`."""
-    findings.bad += [
-        f"{entry.place}: the test word {entry.word!r} has no model, since training never has it; "
-        "give a lexicon, or --lexicon letters"
-        for entry in entries
-        if entry.part == "test" and entry.word not in trained
-    ]
-    return [entry for entry in entries if entry.part != "test" or entry.word in trained]
 
 
 def note_weak_words(
-    entries: list[Entry], folds: list[Fold], lexicon: Lexicon | None, findings: Findings
+    entries: list[CorpusEntry],
+    folds: list[Fold],
+    lexicon: Lexicon | None,
+    findings: Findings,
+    *,
+    listed: list[str],
 ) -> None:
-    """Note homophones, and words or phones that training has little or nothing of."""
+    """Note homophones among the choices, and words or phones that training has little or nothing of."""
     place = {entry.word: entry.place for entry in reversed(entries)}
-    tested: set[str] = set()
     unmodelled: set[str] = set()
     unheard: dict[str, str] = {}
     for fold in folds:
         train, test = ({entries[i].word for i in side} for side in (fold.train, fold.test))
-        tested |= test
         if lexicon is None:
             unmodelled |= test - train
         else:
             heard = {phone for word in train for way in lexicon[word] for phone in way}
             unheard |= {
-                p: word for word in sorted(test) for way in lexicon[word] for p in way if p not in heard
+                p: word
+                for word in sorted(test)
+                for way in lexicon.get(word, ())
+                for p in way
+                if p not in heard
             }
     if lexicon is None:
         uses = Counter(entries[i].word for i in folds[-1].train)
@@ -117,8 +159,8 @@ def note_weak_words(
         (f"{phone} in {word} at {place[word]}" for phone, word in sorted(unheard.items())),
     )
     sounds = defaultdict(list)
-    for word in sorted(tested or place):
-        for way in lexicon[word]:
+    for word in sorted(place.keys() & (listed or place)):
+        for way in lexicon.get(word, ()):
             sounds[way].append(word)
     groups = dict.fromkeys(tuple(words) for words in sounds.values() if len(words) > 1)
     findings.note(

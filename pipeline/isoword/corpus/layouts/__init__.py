@@ -5,7 +5,7 @@ import os
 import re
 from pathlib import Path
 
-from isoword.corpus.entry import Entry
+from isoword.corpus.entry import CorpusEntry
 from isoword.corpus.findings import Findings
 from isoword.corpus.layouts.folder import read_folder
 from isoword.corpus.layouts.htk import read_mlf
@@ -20,7 +20,7 @@ from isoword.tables.reading import read_lines
 NOT_WORDS = ("_background_noise_", "__MACOSX", "@eaDir")
 
 
-def read_layout(path: Path, settings: CorpusSettings, findings: Findings) -> list[Entry]:
+def read_layout(path: Path, settings: CorpusSettings, findings: Findings) -> list[CorpusEntry]:
     """The entries of the corpus at `path`, in whichever layout it has."""
     if not path.exists():
         raise IsowordError(f"{path}: there is no such folder or file")
@@ -61,7 +61,7 @@ def _recordings(folder: Path, settings: CorpusSettings, findings: Findings) -> l
     return [name for name in names if name not in left_out]
 
 
-def _name_speakers(entries: list[Entry], pattern: Pattern, findings: Findings) -> list[Entry]:
+def _name_speakers(entries: list[CorpusEntry], pattern: Pattern, findings: Findings) -> list[CorpusEntry]:
     """Take the speakers that a table or label file doesn't give from the file names."""
     named = []
     for entry in entries:

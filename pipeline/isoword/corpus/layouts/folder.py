@@ -4,7 +4,7 @@ import os
 import re
 from pathlib import Path
 
-from isoword.corpus.entry import PARTS, Entry, parse_part
+from isoword.corpus.entry import PARTS, CorpusEntry, parse_part
 from isoword.corpus.findings import Findings, some
 from isoword.corpus.layouts.pattern import Pattern
 from isoword.errors import IsowordError
@@ -13,7 +13,9 @@ NOHASH = re.compile(r"(?P<speaker>[^_]+)_nohash_\d+")
 WORD_SPEAKER_TAKE = re.compile(r"(?P<word>[^_]+)_(?P<speaker>[^_]+)_\d+")
 
 
-def read_folder(folder: Path, names: list[str], pattern: Pattern | None, findings: Findings) -> list[Entry]:
+def read_folder(
+    folder: Path, names: list[str], pattern: Pattern | None, findings: Findings
+) -> list[CorpusEntry]:
     """The entries of the recordings `names`, which are relative to `folder`."""
     if not names:
         raise IsowordError(f"{folder}: holds no recordings, and no wav.scp")
@@ -27,7 +29,7 @@ def read_folder(folder: Path, names: list[str], pattern: Pattern | None, finding
         try:
             fields = pattern.read(key)
             part = parse_part(fields["split"]) if fields["split"] else ""
-            entries.append(Entry(key, fields["word"], fields["speaker"], path, path, part=part))
+            entries.append(CorpusEntry(key, fields["word"], fields["speaker"], path, path, part=part))
         except IsowordError as error:
             misfits.append(f"{path}: {error}")
     if not entries:
@@ -36,7 +38,7 @@ def read_folder(folder: Path, names: list[str], pattern: Pattern | None, finding
     return entries
 
 
-def _by_word(folder: Path, names: list[str], findings: Findings) -> list[Entry]:
+def _by_word(folder: Path, names: list[str], findings: Findings) -> list[CorpusEntry]:
     keys = [os.path.splitext(name)[0] for name in names]
     paths = [key.split("/") for key in keys]
     filed = [parts for parts in paths if len(parts) > 1]
@@ -70,7 +72,7 @@ def _by_word(folder: Path, names: list[str], findings: Findings) -> list[Entry]:
         (f"{folder}/{names[index]}" for index, speaker in zip(order, speakers, strict=False) if not speaker),
     )
     return [
-        Entry(keys[index], paths[index][-2], speaker, path := f"{folder}/{names[index]}", path)
+        CorpusEntry(keys[index], paths[index][-2], speaker, path := f"{folder}/{names[index]}", path)
         for index, speaker in zip(order, speakers or [""] * len(order), strict=True)
     ]
 

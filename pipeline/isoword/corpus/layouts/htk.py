@@ -9,7 +9,7 @@ from itertools import takewhile
 from operator import eq
 from pathlib import Path
 
-from isoword.corpus.entry import Entry, number_segments
+from isoword.corpus.entry import CorpusEntry, number_segments
 from isoword.corpus.findings import Findings
 from isoword.corpus.lexicon import unescape_htk
 from isoword.errors import IsowordError
@@ -34,12 +34,12 @@ Label = tuple[str, str, float, float | None]
 """A file and line, a word, and its start and end."""
 
 
-def read_mlf(path: Path, names: list[str], findings: Findings) -> list[Entry]:
+def read_mlf(path: Path, names: list[str], findings: Findings) -> list[CorpusEntry]:
     """The entries that `path` labels among the recordings `names`, which are relative to its folder."""
     by_stem = defaultdict(list)
     for name in names:
         by_stem[Path(name).stem].append(name)
-    entries: list[Entry] = []
+    entries: list[CorpusEntry] = []
     labelled: set[str] = set()
     for place, pattern, lines in _blocks(path):
         wanted = os.path.splitext(pattern)[0]
@@ -62,7 +62,9 @@ def read_mlf(path: Path, names: list[str], findings: Findings) -> list[Entry]:
             findings.bad.append(str(error))
             continue
         entries += [
-            Entry(os.path.splitext(name)[0], word, "", f"{path.parent}/{name}", line, line, start_s, end_s)
+            CorpusEntry(
+                os.path.splitext(name)[0], word, "", f"{path.parent}/{name}", line, line, start_s, end_s
+            )
             for name in matches
             for line, word, start_s, end_s in labels
         ]

@@ -4,7 +4,7 @@ import os
 import shlex
 from pathlib import Path
 
-from isoword.corpus.entry import Entry, parse_span
+from isoword.corpus.entry import CorpusEntry, parse_span
 from isoword.corpus.findings import Findings
 from isoword.corpus.sources import ARCHIVE_ENTRY, locate
 from isoword.errors import IsowordError
@@ -15,7 +15,7 @@ KaldiTable = dict[str, tuple[str, str]]
 """For each key, its file and line, and its value."""
 
 
-def read_kaldi(folder: Path, settings: CorpusSettings, findings: Findings) -> list[Entry]:
+def read_kaldi(folder: Path, settings: CorpusSettings, findings: Findings) -> list[CorpusEntry]:
     features = settings["kaldi_features"]
     scp = folder / ("feats.scp" if features else "wav.scp")
     if not features and not scp.exists():
@@ -59,7 +59,9 @@ def read_kaldi(folder: Path, settings: CorpusSettings, findings: Findings) -> li
         speaker = speakers[key][1] if speakers else ""
         if speaker == key:  # Kaldi's way of saying that the speaker is unknown
             speaker = ""
-        entries.append(Entry(key, word, speaker, sources[recording], place, audio_place, start_s, end_s))
+        entries.append(
+            CorpusEntry(key, word, speaker, sources[recording], place, audio_place, start_s, end_s)
+        )
     return entries
 
 

@@ -4,7 +4,7 @@ import os
 import re
 from pathlib import Path
 
-from isoword.corpus.entry import Entry, number_segments, parse_part, parse_span
+from isoword.corpus.entry import CorpusEntry, number_segments, parse_part, parse_span
 from isoword.corpus.findings import Findings
 from isoword.corpus.sources import is_audio, locate
 from isoword.corpus.text import misspelt
@@ -22,7 +22,7 @@ COLUMNS = {
 }
 
 
-def read_corpus_table(path: Path, findings: Findings) -> list[Entry]:
+def read_corpus_table(path: Path, findings: Findings) -> list[CorpusEntry]:
     header, columns, rows = _find_header(path, read_table(path), findings)
     entries, folder = [], str(path.parent)
     for number, cells in rows:
@@ -44,7 +44,9 @@ def read_corpus_table(path: Path, findings: Findings) -> list[Entry]:
             continue
         source = locate(row["path"], folder)
         key = os.path.splitext(os.path.normpath(source).removeprefix(f"{folder}/"))[0]
-        entries.append(Entry(key, row["word"], row["speaker"], source, place, place, start_s, end_s, part))
+        entries.append(
+            CorpusEntry(key, row["word"], row["speaker"], source, place, place, start_s, end_s, part)
+        )
     number_segments(entries)
     return entries
 

@@ -4,15 +4,14 @@ import hashlib
 import logging
 import time
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 import numpy as np
 
-from isoword.corpus.audio import check_duration, read_kaldi_features
+from isoword.corpus.audio import check_duration, check_rate, read_frames
 from isoword.corpus.band import Bands
-from isoword.corpus.entry import Entry
+from isoword.corpus.entry import CorpusEntry
 from isoword.corpus.findings import Findings, count
-from isoword.corpus.limits import MIN_SAMPLE_RATE
 from isoword.corpus.recording import Recording
 from isoword.corpus.sources import is_command
 from isoword.errors import IsowordError
@@ -25,19 +24,17 @@ SHORT_S = 0.1
 FULL_SCALE = 0.99
 CLIPPED_SHARE = 0.01
 KALDI_HOP_S = 0.01
-DIGEST_STRIDE = 5
-PROBES = 100  # about this many utterances have their spectrum examined
 PROGRESS_S = 5
 
 
 def check_audio(
-    entries: list[Entry], settings: CorpusSettings, findings: Findings
-) -> tuple[list[Entry], int]:
-    """The entries whose audio is sound, now with durations and digests, and the sample rate for the run."""
+    entries: list[CorpusEntry], settings: CorpusSettings, findings: Findings
+) -> tuple[list[CorpusEntry], int]:
+    """The entries whose audio is sound, now with durations and checksums, and the sample rate for the run."""
     by_source = defaultdict(list)
     for entry in entries:
         by_source[entry.source].append(entry)
-    bands, probed = Bands(), {entry.id for entry in entries[:: len(entries) // PROBES + 1]}
+    bands = Bands(sum(entry.part != "test" for entry in entries))
     remarks: dict[str, list[str]] = defaultdict(list)
     reported = time.monotonic()
     for done, (source, segments) in enumerate(by_source.items()):
@@ -46,10 +43,7 @@ def check_audio(
             reported = time.monotonic()
         try:
             recording = Recording(source, channel=settings["channel"], command=is_command(source))
-            if recording.rate < MIN_SAMPLE_RATE:
-                raise IsowordError(
-                    f"{source}: sampled at {recording.rate} Hz; the least is {MIN_SAMPLE_RATE}"
-                )
+            check_rate(recording.rate, name=source)
         except IsowordError as error:
             findings.bad += [_located(entry, error) for entry in segments]
             continue
@@ -59,7 +53,7 @@ def check_audio(
             except IsowordError as error:
                 findings.bad.append(_located(entry, error))
                 continue
-            bands.add(samples, recording.rate, source=source, probe=entry.id in probed)
+            bands.add(samples, recording.rate, source=source, trains=entry.part != "test")
             for remark in _oddities(entry, samples, recording):
                 remarks[remark].append(entry.audio_place or entry.place)
     for remark, places in remarks.items():
@@ -67,20 +61,40 @@ def check_audio(
     return [entry for entry in entries if entry.duration_s], bands.choose_rate(settings, findings)
 
 
+def check_clips(
+    entries: list[CorpusEntry],
+    clips: Iterable[tuple[np.ndarray, int]],
+    settings: CorpusSettings,
+    findings: Findings,
+) -> int:
+    """The sample rate for a model of `entries`, whose audio is given as mono samples with their rates."""
+    bands = Bands(len(entries))
+    for entry, (samples, rate) in zip(entries, clips, strict=True):
+        try:
+            check_rate(rate, name=entry.place)
+            check_duration(len(samples) / rate, name=entry.place)
+        except IsowordError as error:
+            findings.bad.append(str(error))
+            continue
+        bands.add(samples, rate, source=entry.place)
+    return bands.choose_rate(settings, findings)
+
+
 def check_features(
-    entries: list[Entry], settings: CorpusSettings, findings: Findings
-) -> tuple[list[Entry], int]:
+    entries: list[CorpusEntry], settings: CorpusSettings, findings: Findings
+) -> tuple[list[CorpusEntry], int]:
     """The same as `check_audio`, for the entries of feats.scp. They have no sample rate."""
     widths = {}
     for entry in entries:
         try:
-            frames = read_kaldi_features(entry.utterance())
+            frames = read_frames(entry.utterance())
             check_duration(len(frames) * KALDI_HOP_S, name=entry.source)
         except IsowordError as error:
             findings.bad.append(_located(entry, error))
             continue
         widths[entry.id] = frames.shape[1]
-        entry.duration_s, entry.digest = len(frames) * KALDI_HOP_S, _digest(frames)
+        entry.duration_s = len(frames) * KALDI_HOP_S
+        entry.checksum, entry.distinctive = _checksum(frames, frames.shape[1]), bool(np.ptp(frames))
     usual = max(uses := Counter(widths.values()), key=uses.__getitem__, default=0)
     findings.bad += [
         f"{entry.audio_place}: {entry.id} has {widths[entry.id]} features a frame, and the others {usual}"
@@ -90,8 +104,8 @@ def check_features(
     return [entry for entry in entries if widths.get(entry.id) == usual], 0
 
 
-def _measure(entry: Entry, recording: Recording) -> np.ndarray:
-    """The samples of `entry`, whose duration and digest are set."""
+def _measure(entry: CorpusEntry, recording: Recording) -> np.ndarray:
+    """The samples of `entry`, whose duration and checksum are set."""
     length_s = recording.duration_s
     end_s = length_s if entry.end_s is None else entry.end_s
     if length_s and (entry.start_s >= length_s or end_s > length_s + MAX_OVERSHOOT_S):
@@ -103,12 +117,12 @@ def _measure(entry: Entry, recording: Recording) -> np.ndarray:
     samples = recording.cut(entry.start_s, entry.end_s)
     check_duration(len(samples) / recording.rate, name=recording.source)
     entry.duration_s = len(samples) / recording.rate
-    if entry.duration_s >= SHORT_S:
-        entry.digest = _digest(samples[::DIGEST_STRIDE])
+    entry.checksum = _checksum(samples, recording.rate)
+    entry.distinctive = entry.duration_s >= SHORT_S and bool(samples.min() < samples.max())
     return samples
 
 
-def _oddities(entry: Entry, samples: np.ndarray, recording: Recording) -> Iterator[str]:
+def _oddities(entry: CorpusEntry, samples: np.ndarray, recording: Recording) -> Iterator[str]:
     """What is odd about an utterance, but needn't stop a run."""
     low, high = samples.min(), samples.max()
     if low == high:
@@ -124,10 +138,11 @@ def _oddities(entry: Entry, samples: np.ndarray, recording: Recording) -> Iterat
         yield "Segments that end slightly past their audio, and are cut there"
 
 
-def _digest(values: np.ndarray) -> bytes:
-    """Empty for constant values, since two silences aren't copies of each other."""
-    return hashlib.sha1(values.tobytes(), usedforsecurity=False).digest() if np.ptp(values) else b""
+def _checksum(values: np.ndarray, rate_or_width: int) -> str:
+    checksum = hashlib.sha1(f"{rate_or_width} ".encode(), usedforsecurity=False)
+    checksum.update(np.ascontiguousarray(values).data)
+    return checksum.hexdigest()
 
 
-def _located(entry: Entry, error: IsowordError) -> str:
+def _located(entry: CorpusEntry, error: IsowordError) -> str:
     return f"{entry.audio_place}: {error}" if entry.audio_place else str(error)

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from isoword.corpus.entry import Entry
+from isoword.corpus.entry import CorpusEntry
 from isoword.corpus.findings import Findings
 from isoword.corpus.layouts import read_layout
 from isoword.corpus.sources import is_audio
@@ -16,7 +16,7 @@ from isoword.tables.reading import read_lines
 UNWRITABLE = re.compile("[\0-\x1f\ud800-\udfff]")
 
 
-def list_entries(settings: CorpusSettings, findings: Findings) -> list[Entry]:
+def list_entries(settings: CorpusSettings, findings: Findings) -> list[CorpusEntry]:
     """The entries, with distinct ids. Their parts are all train or test, or else all "" for us to split."""
     entries = []
     for role, given in (("", settings["data"]), ("train", settings["train"]), ("test", settings["test"])):
@@ -31,6 +31,8 @@ def list_entries(settings: CorpusSettings, findings: Findings) -> list[Entry]:
             entries += _assign_parts(listed, role, path, settings, findings)
         except IsowordError as error:
             findings.fatal.append(str(error))
+    # Sorted before any id changes, so that the order of training doesn't depend on the test set.
+    entries.sort(key=lambda entry: entry.id)
     # Two folders may both hold yes/1.wav. The test ids stay, since the hypotheses show them.
     taken = {entry.id for entry in entries}
     test_ids = {entry.id for entry in entries if entry.part == "test"}
@@ -40,12 +42,27 @@ def list_entries(settings: CorpusSettings, findings: Findings) -> list[Entry]:
         while entry.id in taken:
             entry.id = f"train/{entry.id}"
         taken.add(entry.id)
-    return sorted(entries, key=lambda entry: entry.id)
+    return entries
 
 
-def _distinct(entries: list[Entry], findings: Findings) -> list[Entry]:
+def list_whole(
+    given: Path | str, settings: CorpusSettings, findings: Findings, *, role: str
+) -> list[CorpusEntry]:
+    """The entries of one corpus, with no parts. With a `role`, they are those that --test would give."""
+    alone: CorpusSettings = {**settings, "train": None, "test": None, "data": None}
+    if role:
+        alone["test"] = os.fspath(given)
+    else:
+        alone |= {"data": os.fspath(given), "split": "folds"}  # a split of ours keeps every part
+    entries = list_entries(alone, findings)
+    for entry in entries:
+        entry.part = ""
+    return entries
+
+
+def _distinct(entries: list[CorpusEntry], findings: Findings) -> list[CorpusEntry]:
     """The first entry with each id, or none if they disagree about the word."""
-    first: dict[str, Entry] = {}
+    first: dict[str, CorpusEntry] = {}
     disputed = set()
     for entry in entries:
         if UNWRITABLE.search(entry.id + (entry.source + entry.word + entry.speaker).replace("\t", "")):
@@ -58,8 +75,8 @@ def _distinct(entries: list[Entry], findings: Findings) -> list[Entry]:
 
 
 def _apply_lists(
-    entries: list[Entry], folder: Path, settings: CorpusSettings, findings: Findings
-) -> list[Entry]:
+    entries: list[CorpusEntry], folder: Path, settings: CorpusSettings, findings: Findings
+) -> list[CorpusEntry]:
     ids = {entry.id for entry in entries}
     if name := settings["test_list"]:
         tested = set()
@@ -87,8 +104,8 @@ def _read_list(path: Path, ids: set[str]) -> Iterator[tuple[str, str]]:
 
 
 def _assign_parts(
-    entries: list[Entry], role: str, path: Path, settings: CorpusSettings, findings: Findings
-) -> list[Entry]:
+    entries: list[CorpusEntry], role: str, path: Path, settings: CorpusSettings, findings: Findings
+) -> list[CorpusEntry]:
     """Settle each entry's part from the `role` that the user gave the corpus, and from its own split."""
     parts = {entry.part for entry in entries}
     if role:
