@@ -26,7 +26,7 @@ def split(entries, *, seed=0, **values):
 def test_given_parts_make_one_fold(tmp_path):
     train, test = kaldi(tmp_path / "a", speakers=["bob"]), kaldi(tmp_path / "b", speakers=["ann"])
     assert read(train=train, test=test).folds == [("main", [3, 4, 5], [0, 1, 2])]
-    assert read(train=train).folds == [("all", [0, 1, 2], [])]
+    assert read(train=train).folds == [("main", [0, 1, 2], [])]
 
 
 @pytest.mark.parametrize(
