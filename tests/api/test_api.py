@@ -220,7 +220,7 @@ def test_a_damaged_or_later_model_gets_a_message(recognizer, tmp_path):
 
 @pytest.mark.parametrize("empty", [None, np.nan])
 def test_correct_takes_an_empty_cell_for_an_unknown_speaker(empty):
-    loglik = np.random.default_rng(0).normal(size=(60, 5))
+    loglik = 4 * np.eye(5)[np.arange(60) % 5] + np.random.default_rng(0).normal(size=(60, 5))
     unknown, given, named = (
         isoword.correct(loglik, speakers=["ann"] * 30 + [name] * 30).confidence for name in ("", empty, "nan")
     )

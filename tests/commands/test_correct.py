@@ -69,7 +69,8 @@ def test_a_class_may_be_called_speaker_or_nan(run):
 def test_every_way_of_giving_speakers_and_scale_reaches_the_correction(run, tmp_path):
     rng = np.random.default_rng(0)
     who, ids = rng.integers(3, size=90), np.array([f"u{k:02}" for k in range(90)])
-    loglik = (rng.normal(0, 9, (90, 4)) + rng.normal(0, 9, (3, 4))[who]).astype(np.float32)
+    said = 20 * np.eye(4)[rng.integers(4, size=90)]
+    loglik = (said + rng.normal(0, 3, (90, 4)) + rng.normal(0, 6, (3, 4))[who]).astype(np.float32)
     speakers, words = np.array(["Ann Lee", "Bo Yu", "7"])[who], np.array(list("0123"))
     decision = correct(loglik, speakers=speakers, scale=0.25)
     assert not np.allclose(decision.confidence, correct(loglik, scale=0.25).confidence, atol=0.01)

@@ -1,5 +1,9 @@
 import numpy as np
 import pytest
+from sklearn import datasets
+from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
+from sklearn.model_selection import cross_val_predict
+from sklearn.naive_bayes import GaussianNB
 
 from isoword.decoding import peers
 from isoword.decoding.classes import Classes
@@ -85,3 +89,45 @@ def test_neighbours_are_the_speakers_most_similar_other_utterances():
 def test_a_speaker_with_too_many_utterances_to_search_still_gains():
     options = {"rows": 3 * peers.CANDIDATES, "speakers": 1, "seeds": 4}
     assert errors("auto", np.ones(10), **options) < 0.8 * errors("none", np.ones(10), **options)
+
+
+def near_pairs(seed, *, rows):
+    """A good classifier of 40 words, each close to one other, and three speakers of slight accent."""
+    rng = np.random.default_rng(seed)
+    centres = np.repeat(rng.normal(size=(20, 12)), 2, axis=0) + rng.normal(0, 0.35, (40, 12))
+    truth, who = rng.integers(40, size=rows), rng.integers(3, size=rows)
+    points = centres[truth] + rng.normal(0, 0.1, (3, 40, 12))[who, truth]
+    points += 0.25 * rng.standard_t(5, points.shape)
+    return -10 * ((points[:, None] - centres) ** 2).sum(axis=2), truth, who
+
+
+@pytest.mark.parametrize(("rows", "seeds"), [(1200, 3), (120, 30)])
+def test_it_does_not_merge_near_words_that_a_good_classifier_tells_apart(rows, seeds):
+    cases = [near_pairs(seed, rows=rows) for seed in range(seeds)]
+    first, second = (
+        np.mean([correct(g, speakers=who, bias=bias).labels != truth for g, truth, who in cases])
+        for bias in ("none", "auto")
+    )
+    assert 0 < second < first + 0.003
+
+
+@pytest.mark.parametrize("load", [datasets.load_digits, datasets.load_wine, datasets.load_breast_cancer])
+@pytest.mark.parametrize("classifier", [GaussianNB(), LinearDiscriminantAnalysis()])
+def test_it_is_harmless_on_other_kinds_of_classifier(load, classifier):
+    X, truth = load(return_X_y=True)
+    loglik = cross_val_predict(classifier, X, truth, method="predict_log_proba")
+    assert np.mean(correct(loglik).labels != truth) <= np.mean(loglik.argmax(axis=1) != truth) + 0.003
+
+
+def test_classes_that_form_no_clusters_are_left_alone_even_under_one_speaker():
+    X, truth = datasets.load_digits(return_X_y=True)
+    loglik = cross_val_predict(GaussianNB(), X, truth, method="predict_log_proba")
+    assert np.array_equal(correct(loglik, speakers="one").labels, loglik.argmax(axis=1))
+
+
+def test_with_no_speakers_it_moves_a_boundary_that_cuts_a_cluster():
+    rng = np.random.default_rng(0)
+    truth = rng.integers(4, size=800)
+    loglik = 6 * np.eye(4)[truth] + rng.normal(size=(800, 4)) + [4.5, 0, 0, 0]
+    assert np.mean(loglik.argmax(axis=1) != truth) > 0.1
+    assert np.mean(correct(loglik).labels != truth) < 0.01

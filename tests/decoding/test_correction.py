@@ -92,6 +92,8 @@ def test_iterating_feeds_the_labels_back():
     ratios = np.array([10, 10, 10, 4, 2, -1.0])
     history = correct(np.c_[ratios, 0 * ratios], bias="kl", iterations=4).history
     assert history.tolist() == [[0, 0, 0, 0, 1, 1], *[[0, 0, 0, 1, 1, 1]] * 3]
+    resumed = correct(np.c_[ratios, 0 * ratios], bias="kl", iterations=3, start=history[0]).history
+    assert np.array_equal(resumed, history[1:])
 
 
 def test_balanced_evens_out_the_counts():

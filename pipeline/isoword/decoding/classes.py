@@ -1,10 +1,29 @@
 """The paper's sets c_i with soft labels, for each group of utterances, leaving each utterance out."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from isoword.simd import kernel
 
 LEAST_BELIEF = 1e-3  # below it, an utterance is no member of a word's set
+
+
+class Others(NamedTuple):
+    """For each utterance u and each word i of its shortlist, the rest of its group's c_i."""
+
+    counts: np.ndarray  # [u, i]
+    means: np.ndarray  # [u, i, j] their mean score for the word j of u's shortlist
+
+    @property
+    def own_means(self) -> np.ndarray:
+        """[u, i] their mean score for i itself."""
+        return np.einsum("uii->ui", self.means)
+
+    @property
+    def ratios(self) -> np.ndarray:
+        """[u, i, j] the mean of L_ji over c_i."""
+        return self.means - self.own_means[:, :, None]
 
 
 class Classes:
@@ -15,13 +34,10 @@ class Classes:
         self._bounds = np.flatnonzero(np.diff(keys[self._entries], prepend=-1, append=-1))
         self._patterns, self._words = patterns, words
 
-    def of_others(self, beliefs: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """Describe, for each utterance u and each word i of its shortlist, the rest of its group's c_i.
-
-        Gives their count n[u, i], and their mean score means[u, i, j] for each word j of u's shortlist.
-        """
+    def of_others(self, beliefs: np.ndarray) -> Others:
+        """beliefs: (utterances, shortlist) how far each utterance belongs to each of its words' sets."""
         weights = np.where(beliefs < LEAST_BELIEF, 0, beliefs)
-        return _of_others(self._patterns, self._words, weights, self._entries, self._bounds)
+        return Others(*_of_others(self._patterns, self._words, weights, self._entries, self._bounds))
 
 
 @kernel

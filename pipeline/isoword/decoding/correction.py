@@ -9,7 +9,6 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import ArrayLike
 
-from isoword.decoding.auto_bias import auto
 from isoword.decoding.balance import balanced
 from isoword.decoding.batch import Batch
 from isoword.decoding.bias import PRINTED, pooled, printed, sigmoid
@@ -21,11 +20,18 @@ from isoword.settings import CorrectionSettings
 Bias = Callable[[Batch, np.ndarray], Contest]
 """From a batch and the labels of the pass before, to the contest that the next pass decides."""
 
+
+def _auto(batch: Batch, labels: np.ndarray) -> Contest:
+    from isoword.decoding.auto_bias import auto  # it needs Numba, which is slow to import
+
+    return auto(batch, labels)
+
+
 BIASES: dict[str, Bias] = {
     "none": lambda batch, labels: Contest.unbiased(batch.scores),
     **{name: printed(f) for name, f in PRINTED.items()},
     "pooled": pooled,
-    "auto": auto,
+    "auto": _auto,
     "balanced": lambda batch, labels: balanced(batch),
 }
 LEAST_MARGIN = 1e-5  # nats by which a winner's posterior leads, even in a tie or a cycle
@@ -81,6 +87,7 @@ def correct(
     games: int = 1000,
     iterations: int = 1,
     seed: int = 0,
+    start: np.ndarray | None = None,
 ) -> Decision:
     """Label each row by its best score, estimate a bias from those labels, and decide again.
 
@@ -91,6 +98,7 @@ def correct(
     scale: one number or (utterances,), such that softmax(scale * loglik) is a calibrated posterior.
     games: played for each utterance with a cycle, in orders that `seed` draws.
     iterations: how often the latest labels give a new bias.
+    start: the `labels` of an earlier decision on the same scores, to go on iterating from.
     """
     estimate = find_bias(bias)
     if games < 1 or iterations < 1 or seed < 0:
@@ -98,7 +106,8 @@ def correct(
     batch = Batch.of(loglik, speakers=speakers, priors=priors, scale=scale)
     history = np.full((iterations, batch.utterances), -1)
     cycle = np.zeros(batch.utterances, dtype=bool)
-    contest, labels = Contest.unbiased(batch.scores), batch.scores.argmax(axis=1)
+    contest = Contest.unbiased(batch.scores)
+    labels = batch.scores.argmax(axis=1) if start is None else batch.columns[start[batch.rows]]
     for iteration in range(iterations if len(labels) else 0):
         contest = estimate(batch, labels)
         winners, cycle[batch.rows] = tournament(contest, games=games, seed=seed)
