@@ -8,7 +8,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from isoword.corpus import audio, recording
-from isoword.corpus.audio import conform, read_audio, read_frames, read_utterances
+from isoword.corpus.audio import conform, read_audio, read_utterances
+from isoword.corpus.frames import read_frames
 from isoword.corpus.manifest import Utterance
 from isoword.corpus.sources import audio_names
 from isoword.errors import IsowordError

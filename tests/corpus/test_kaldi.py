@@ -2,7 +2,8 @@ import kaldiio
 import numpy as np
 import pytest
 
-from isoword.corpus.audio import read_frames, read_utterances
+from isoword.corpus.audio import read_utterances
+from isoword.corpus.frames import read_frames
 from small_corpora import append, kaldi, labels, noise, notes, read, record, refusal, write
 
 
@@ -107,13 +108,13 @@ def test_a_failed_command_shows_its_complaint(root):
     assert "failed with status 3: no disk" in refusal(train=root, allow_commands=True)
 
 
-def test_only_wav_scp_can_hold_a_command(tmp_path, monkeypatch):
+def test_a_table_holds_no_command_and_feats_scp_needs_leave(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     write(tmp_path / "t.csv", "path,word", "x; touch ran |,no")
     assert "missing audio" in refusal(train="t.csv")
     write(tmp_path / "k/feats.scp", "a touch ran |")
     write(tmp_path / "k/text", "a no")
-    assert "can't read these features" in refusal(train="k", kaldi_features=True, allow_commands=True)
+    assert "--allow-commands" in refusal(train="k", kaldi_features=True)
     assert not list(tmp_path.rglob("ran"))
 
 

@@ -1,21 +1,27 @@
-"""Utterances as mono float32 samples at one rate, or as the frames in a Kaldi archive."""
+"""Utterances as mono float32 samples at one rate."""
 
 import os
-import struct
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from pathlib import Path
+from typing import BinaryIO, TypeGuard
 
 import numpy as np
+from numpy.typing import ArrayLike
 
-from isoword.corpus.limits import MAX_UTTERANCE_S, MIN_SAMPLE_RATE
+from isoword.corpus.frames import read_frames
+from isoword.corpus.limits import MAX_OPEN_FILE_BYTES, MAX_SAMPLE_RATE, MAX_UTTERANCE_S, MIN_SAMPLE_RATE
 from isoword.corpus.manifest import Utterance
-from isoword.corpus.recording import Channel, Recording, mono
-from isoword.corpus.sources import ARCHIVE_ENTRY, is_command
+from isoword.corpus.recording import Recording
+from isoword.corpus.samples import Channel, as_mono
+from isoword.corpus.sources import is_command
 from isoword.errors import IsowordError
+
+AudioFile = str | os.PathLike[str] | bytes | bytearray | memoryview | BinaryIO
+"""A file's path, its bytes, or the file opened in binary mode."""
 
 # Utterances are read this many at a time, recording by recording, in case their order mixes recordings.
 LOOKAHEAD = 256
+READ_BYTES = 1 << 20
 
 
 def read_utterances(
@@ -33,39 +39,53 @@ def read_utterances(
             if recording is None or recording.source != source:
                 recording = Recording(source, channel=channel, command=is_command(source))
             for segment in segments:
-                samples = recording.cut(segment.start_s, segment.end_s)
+                samples = recording.cut(segment.start_s, segment.end_s, segment.channel)
                 ready[segment] = _resample(samples, recording.rate, sample_rate)
         yield from (ready[utterance] for utterance in batch)
 
 
-def read_audio(path: Path | str, *, sample_rate: int, channel: Channel = "mix") -> np.ndarray:
+def is_audio_file(audio: object) -> TypeGuard[AudioFile]:
+    return isinstance(audio, str | os.PathLike | bytes | bytearray | memoryview) or hasattr(audio, "read")
+
+
+def read_audio(file: AudioFile, *, sample_rate: int, channel: Channel = "mix") -> np.ndarray:
     """The samples of a file that holds one utterance."""
-    recording = Recording(os.fspath(path), channel=channel)
+    return _resample(*decode_audio(file, channel=channel), sample_rate)
+
+
+def decode_audio(file: AudioFile, *, channel: Channel = "mix") -> tuple[np.ndarray, int]:
+    """The samples of a file that holds one utterance, at its own rate, and that rate."""
+    if isinstance(file, str | os.PathLike):
+        recording = Recording(os.fspath(file), channel=channel)
+    elif isinstance(file, bytes | bytearray | memoryview):
+        recording = Recording("audio given as bytes", channel=channel, data=bytes(file))
+    else:
+        name = file.name if isinstance(getattr(file, "name", None), str) else "audio given as an open file"
+        recording = Recording(name, channel=channel, data=_contents(file, name=name))
+    check_rate(recording.rate, name=recording.source)
     check_duration(recording.duration_s, name=recording.source)
-    return _resample(recording.cut(), recording.rate, sample_rate)
+    return recording.cut(), recording.rate
 
 
-def conform(samples: np.ndarray, rate: int, *, sample_rate: int, channel: Channel = "mix") -> np.ndarray:
+def conform(samples: ArrayLike, rate: int, *, sample_rate: int, channel: Channel = "mix") -> np.ndarray:
     """One utterance's `samples` (frames, or frames x channels), as if read from a file.
 
-    Integers are scaled by their type's range. The shorter of two axes is taken for the channels.
+    The shorter of two axes is taken for the channels.
     """
-    samples = np.asarray(samples)
-    if samples.ndim not in (1, 2) or samples.dtype.kind not in "fiu" or not rate > 0:
-        raise IsowordError(
-            "audio must be numbers, as frames or frames x channels, at a rate above 0; "
-            f"got {samples.dtype} of shape {samples.shape} at {rate} Hz"
-        )
-    if samples.dtype.kind != "f":
-        half_range = 2.0 ** (8 * samples.itemsize - 1)
-        samples = samples / half_range - (samples.dtype.kind == "u")
-    samples = samples.astype(np.float32)
-    if samples.ndim == 2:
-        samples = mono(samples.T if 0 < len(samples) < samples.shape[1] else samples, channel, name="audio")
-    check_duration(len(samples) / rate, name="audio")
-    if not np.isfinite(samples).all():
-        raise IsowordError("audio: some of its samples are NaN or infinite")
-    return _resample(samples, rate, sample_rate)
+    form = "audio must be numbers, as frames or frames x channels, at a rate above 0"
+    try:
+        array = np.asarray(samples)
+    except ValueError:
+        raise IsowordError(f"{form}; got rows of different lengths") from None
+    if array.ndim not in (1, 2) or array.dtype.kind not in "fiu" or not rate > 0:
+        raise IsowordError(f"{form}; got {array.dtype} of shape {array.shape} at {rate} Hz")
+    if array.ndim == 1:
+        array = array[:, None]
+    elif 0 < len(array) < array.shape[1]:
+        array = array.T
+    check_rate(rate, name="audio")
+    check_duration(len(array) / rate if array.size else 0, name="audio")
+    return _resample(as_mono(array, channel, name="audio"), rate, sample_rate)
 
 
 def check_duration(seconds: float, *, name: str) -> None:
@@ -80,30 +100,31 @@ def check_duration(seconds: float, *, name: str) -> None:
 
 
 def check_rate(rate: float, *, name: str) -> None:
-    if rate < MIN_SAMPLE_RATE:
-        raise IsowordError(f"{name}: sampled at {rate} Hz; the least is {MIN_SAMPLE_RATE}")
+    if not MIN_SAMPLE_RATE <= rate <= MAX_SAMPLE_RATE:
+        raise IsowordError(
+            f"{name}: sampled at {rate} Hz; the least is {MIN_SAMPLE_RATE}, and the most {MAX_SAMPLE_RATE:,}"
+        )
 
 
-def read_frames(utterance: Utterance) -> np.ndarray:
-    """The float32 matrix (frames x dimensions) that an entry of feats.scp points at."""
-    # Not kaldiio.load_mat, which would also run a command or load a pickle.
-    from kaldiio.matio import read_ascii_mat, read_matrix_or_vector
-
-    entry = ARCHIVE_ENTRY.fullmatch(utterance.source)
-    assert entry is not None
+def _contents(file: BinaryIO, *, name: str) -> bytes:
+    """The rest of an open file, or all of one just written. Its position is kept if it can be."""
     try:
-        with open(entry["path"], "rb") as file:
-            file.seek(int(entry["offset"] or 0))
-            binary = file.read(2) == b"\0B"
-            file.seek(int(entry["offset"] or 0))
-            frames = np.array((read_matrix_or_vector if binary else read_ascii_mat)(file), np.float32)
-    except OSError as error:
-        raise IsowordError(f"{utterance.source}: can't read these features: {error.strerror}") from None
-    except (AssertionError, MemoryError, RuntimeError, ValueError, struct.error):
-        raise IsowordError(f"{utterance.source}: truncated, or not a Kaldi matrix") from None
-    if frames.ndim != 2 or not np.isfinite(frames).all():
-        raise IsowordError(f"{utterance.source}: not a matrix of finite numbers")
-    return frames[int(entry["first"]) : int(entry["last"]) + 1] if entry["first"] else frames
+        position = file.tell() if hasattr(file, "seekable") and file.seekable() else None
+        if position is not None:
+            is_at_end = file.seek(0, os.SEEK_END) == position
+            file.seek(0 if is_at_end else position)
+        data = bytearray()
+        while len(data) <= MAX_OPEN_FILE_BYTES and (block := file.read(READ_BYTES)):
+            data += block
+        if position is not None:
+            file.seek(position)
+    except (TypeError, UnicodeDecodeError):
+        raise IsowordError(f'{name}: open audio in binary mode, as in open(path, "rb")') from None
+    except (OSError, ValueError) as error:
+        raise IsowordError(f"{name}: can't read this audio: {error}") from None
+    if len(data) > MAX_OPEN_FILE_BYTES:
+        raise IsowordError(f"{name}: more than {MAX_OPEN_FILE_BYTES >> 20} MB, the limit for an utterance")
+    return bytes(data)
 
 
 read_kaldi_features = read_frames  # until its callers have switched

@@ -8,12 +8,13 @@ from collections.abc import Iterable, Iterator
 
 import numpy as np
 
-from isoword.corpus.audio import check_duration, check_rate, read_frames
+from isoword.corpus.audio import check_duration, check_rate
 from isoword.corpus.band import Bands
 from isoword.corpus.entry import CorpusEntry
 from isoword.corpus.findings import Findings, count
+from isoword.corpus.frames import HOP_S, read_frames
 from isoword.corpus.recording import Recording
-from isoword.corpus.sources import is_command
+from isoword.corpus.sources import is_command, is_npy
 from isoword.errors import IsowordError
 from isoword.settings import CorpusSettings
 
@@ -23,7 +24,6 @@ MAX_OVERSHOOT_S = 0.5  # as in Kaldi's extract-segments
 SHORT_S = 0.1
 FULL_SCALE = 0.99
 CLIPPED_SHARE = 0.01
-KALDI_HOP_S = 0.01
 PROGRESS_S = 5
 
 
@@ -83,21 +83,26 @@ def check_clips(
 def check_features(
     entries: list[CorpusEntry], settings: CorpusSettings, findings: Findings
 ) -> tuple[list[CorpusEntry], int]:
-    """The same as `check_audio`, for the entries of feats.scp. They have no sample rate."""
+    """The same as `check_audio`, for ready-made frames. They have no sample rate."""
     widths = {}
     for entry in entries:
         try:
+            if not (settings["kaldi_features"] or is_npy(entry.source)):
+                raise IsowordError(f"{entry.source}: a corpus has either audio or .npy frames, and not both")
+            if entry.start_s or (entry.end_s is not None and not entry.rounding_s):
+                raise IsowordError(f"{entry.source}: frames can't be cut by time; give a file for each word")
             frames = read_frames(entry.utterance())
-            check_duration(len(frames) * KALDI_HOP_S, name=entry.source)
+            check_duration(len(frames) * HOP_S, name=entry.source)
         except IsowordError as error:
             findings.bad.append(_located(entry, error))
             continue
         widths[entry.id] = frames.shape[1]
-        entry.duration_s = len(frames) * KALDI_HOP_S
+        entry.duration_s = len(frames) * HOP_S
         entry.checksum, entry.distinctive = _checksum(frames, frames.shape[1]), bool(np.ptp(frames))
     usual = max(uses := Counter(widths.values()), key=uses.__getitem__, default=0)
     findings.bad += [
-        f"{entry.audio_place}: {entry.id} has {widths[entry.id]} features a frame, and the others {usual}"
+        f"{entry.audio_place}: {entry.id} has {widths[entry.id]} features a frame, and the others {usual}; "
+        "each row must be a frame"
         for entry in entries
         if widths.get(entry.id, usual) != usual
     ]
@@ -107,6 +112,8 @@ def check_features(
 def _measure(entry: CorpusEntry, recording: Recording) -> np.ndarray:
     """The samples of `entry`, whose duration and checksum are set."""
     length_s = recording.duration_s
+    if entry.end_s is not None and abs(entry.end_s - length_s) < entry.rounding_s:
+        entry.end_s = None
     end_s = length_s if entry.end_s is None else entry.end_s
     if length_s and (entry.start_s >= length_s or end_s > length_s + MAX_OVERSHOOT_S):
         raise IsowordError(
@@ -114,7 +121,7 @@ def _measure(entry: CorpusEntry, recording: Recording) -> np.ndarray:
             f"{recording.source}, which is {length_s:.3f} s long"
         )
     check_duration(min(end_s, length_s) - entry.start_s, name=recording.source)
-    samples = recording.cut(entry.start_s, entry.end_s)
+    samples = recording.cut(entry.start_s, entry.end_s, entry.channel)
     check_duration(len(samples) / recording.rate, name=recording.source)
     entry.duration_s = len(samples) / recording.rate
     entry.checksum = _checksum(samples, recording.rate)
@@ -134,7 +141,7 @@ def _oddities(entry: CorpusEntry, samples: np.ndarray, recording: Recording) -> 
         yield "Clipped audio"
     if entry.duration_s < SHORT_S:
         yield f"Clips shorter than {SHORT_S} s"
-    if (entry.end_s or 0) > recording.duration_s + KALDI_HOP_S:
+    if (entry.end_s or 0) > recording.duration_s + HOP_S:
         yield "Segments that end slightly past their audio, and are cut there"
 
 

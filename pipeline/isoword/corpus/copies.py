@@ -35,7 +35,11 @@ def _equal(entries: list[CorpusEntry]) -> Iterator[tuple[CorpusEntry, CorpusEntr
 
 def _overlapping(entries: list[CorpusEntry]) -> Iterator[tuple[CorpusEntry, CorpusEntry]]:
     """Neighbouring segments of one recording that share more than half of each."""
-    for one, other in pairwise(sorted(entries, key=lambda entry: (entry.source, entry.start_s))):
+
+    def track(entry: CorpusEntry) -> tuple[str, str]:
+        return entry.source, str(entry.channel)
+
+    for one, other in pairwise(sorted(entries, key=lambda entry: (track(entry), entry.start_s))):
         shared_s = min(one.start_s + one.duration_s - other.start_s, other.duration_s)
-        if one.source == other.source and 2 * shared_s > max(one.duration_s, other.duration_s):
+        if track(one) == track(other) and 2 * shared_s > max(one.duration_s, other.duration_s):
             yield one, other

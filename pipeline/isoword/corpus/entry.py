@@ -2,18 +2,20 @@
 
 import math
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from dataclasses import dataclass
 
 from isoword.corpus.manifest import Utterance
 from isoword.errors import IsowordError
+from isoword.tables.numbers import parse_number
 
 PARTS = {
     **dict.fromkeys(("train", "training"), "train"),
     **dict.fromkeys(("test", "testing", "eval", "evaluation"), "test"),
     **dict.fromkeys(("dev", "development", "val", "valid", "validation"), "dev"),
 }
-TIME = re.compile(r"(?:(?:(\d+):)?(\d+):)?([-+]?[\d.]+(?:e[-+]?\d+)?)(?: ?s)?", re.I)
+TIME = re.compile(r"(?:(?:(?P<h>\d+):)?(?P<m>\d+):)?(?P<s>[-+−]?[\d.,]+(?:e[-+]?\d+)?)(?: ?s)?", re.I)
+CHANNELS = {"a": 0, "b": 1, "l": 0, "r": 1, "left": 0, "right": 1}
 
 
 @dataclass(slots=True)
@@ -28,25 +30,25 @@ class CorpusEntry:
     end_s: float | None = None
     part: str = ""  # train, test or dev, where the corpus says
     group: str = ""  # a split keeps the entries of one group together
+    channel: int | None = None
+    recording: str = ""
+    rounding_s: float = 0.0  # an end this near the recording's is that end, rounded
     duration_s: float = 0.0
     checksum: str = ""  # equal for the same audio
     distinctive: bool = False  # two silences, or two clicks, may be equal without being copies
 
     def utterance(self) -> Utterance:
-        return Utterance(
-            self.id,
-            self.word,
-            self.speaker,
-            self.source,
-            self.start_s,
-            self.end_s,
-            self.duration_s,
-            self.checksum,
-        )
+        return Utterance(*(getattr(self, name) for name in Utterance._fields))
 
 
 def number_segments(entries: list[CorpusEntry]) -> None:
-    """Where entries are spans of one recording, add each one's start in milliseconds to its id."""
+    """Where entries are spans of one recording, add their channels and starts in ms to their ids."""
+    channels = defaultdict(set)
+    for entry in entries:
+        channels[entry.id].add(entry.channel)
+    for entry in entries:
+        if len(channels[entry.id]) > 1 and entry.channel is not None:
+            entry.id += f"-{entry.channel}"
     uses = Counter(entry.id for entry in entries)
     for entry in entries:
         if uses[entry.id] > 1 and (entry.start_s or entry.end_s):
@@ -61,21 +63,27 @@ def parse_part(text: str) -> str:
 
 def parse_span(start: str, end: str) -> tuple[float, float | None]:
     """Two times in seconds. No start is 0; no end, or -1, is the end of the recording."""
-    start_s, end_s = _seconds(start or "0"), _seconds(end or "-1")
+    start_s, end_s = parse_seconds(start or "0"), parse_seconds(end or "-1")
     if start_s < 0 or (end_s <= start_s and end_s != -1):
         raise IsowordError(f"a segment can't start at {start or 0} and end at {end or -1}")
     return start_s, None if end_s == -1 else end_s
 
 
-def _seconds(text: str) -> float:
+def parse_seconds(text: str) -> float:
     """Seconds, with a decimal point or comma, or [hours:]minutes:seconds."""
-    time = TIME.fullmatch(text.replace(",", ".").replace("−", "-"))
+    time = TIME.fullmatch(text)
     try:
-        if time and math.isfinite(float(time[3])):
-            return 3600 * int(time[1] or 0) + 60 * int(time[2] or 0) + float(time[3])
+        if time and math.isfinite(seconds := parse_number(time["s"], decimal_commas="," in text)):
+            return 3600 * int(time["h"] or 0) + 60 * int(time["m"] or 0) + seconds
     except ValueError:
         pass
     raise IsowordError(f"{text!r} isn't a time in seconds, such as 1.25")
+
+
+def parse_channel(text: str) -> int:
+    if not (text.isdecimal() or text.lower() in CHANNELS):
+        raise IsowordError(f"the channel is {text!r}, and must be a number from 0, or A or B")
+    return int(text) if text.isdecimal() else CHANNELS[text.lower()]
 
 
 Entry = CorpusEntry  # until api/train.py has switched

@@ -24,11 +24,13 @@ class Utterance(NamedTuple):
     id: str
     word: str
     speaker: str  # "" when unknown: such an utterance is never grouped with another
-    source: str  # an absolute audio path, a "... |" command, or a feats.scp entry
+    source: str  # an absolute audio path, a "... |" command, a place in an archive, or a .npy file
     start_s: float = 0.0
     end_s: float | None = None  # None for the end of the recording
     duration_s: float = 0.0
     checksum: str = ""  # of its samples and their rate, or of its frames; its names play no part
+    channel: int | None = None  # from 0, where its corpus names one; it overrides corpus.channel
+    recording: str = ""  # the id of its recording, where its corpus has such ids
 
 
 class Fold(NamedTuple):

@@ -14,7 +14,7 @@ from isoword.corpus.gather import list_entries, list_whole
 from isoword.corpus.labels import require_two_words, settle_labels
 from isoword.corpus.layouts.kaldi import command_files
 from isoword.corpus.manifest import Corpus, Fold, Lexicon
-from isoword.corpus.sources import ARCHIVE_ENTRY, is_command
+from isoword.corpus.sources import archive_entry, is_command, is_npy
 from isoword.corpus.speakers import settle_speakers
 from isoword.corpus.splits import make_folds
 from isoword.corpus.vocabulary import read_vocabulary
@@ -107,12 +107,9 @@ def fingerprint(settings: CorpusSettings) -> str:
     entries = list_entries(settings, findings)
     files = {settings["lexicon"] or "", settings["words"] or ""} - {"", "letters"}
     for source in {entry.source for entry in entries}:
-        if is_command(source):
-            files.update(command_files(source))
-        else:
-            archive = settings["kaldi_features"] and ARCHIVE_ENTRY.fullmatch(source)
-            files.add(archive["path"] if archive else source)
-    listed = [(e.id, e.word, e.speaker, e.source, e.start_s, e.end_s, e.part) for e in entries]
+        path = archive_entry(source).path
+        files.update(command_files(path) if is_command(path) else {source, path})
+    listed = [(e.id, e.word, e.speaker, e.source, e.start_s, e.end_s, e.part, e.channel) for e in entries]
     state = (settings["sha256"], findings, listed, [_file_state(path) for path in sorted(files)])
     return hashlib.sha256(repr(state).replace(repr(str(PACKAGE))[1:-1], "").encode()).hexdigest()
 
@@ -167,7 +164,8 @@ def _check_sources(
 ) -> tuple[list[CorpusEntry], int]:
     from isoword.corpus.audio_checks import check_audio, check_features  # `fingerprint` needs no NumPy
 
-    check = check_features if settings["kaldi_features"] else check_audio
+    mostly_npy = 2 * sum(is_npy(entry.source) for entry in entries) > len(entries)
+    check = check_features if settings["kaldi_features"] or mostly_npy else check_audio
     return check(entries, settings, findings)
 
 

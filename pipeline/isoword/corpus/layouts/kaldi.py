@@ -4,9 +4,9 @@ import os
 import shlex
 from pathlib import Path
 
-from isoword.corpus.entry import CorpusEntry, parse_span
+from isoword.corpus.entry import CorpusEntry, parse_channel, parse_span
 from isoword.corpus.findings import Findings
-from isoword.corpus.sources import ARCHIVE_ENTRY, locate
+from isoword.corpus.sources import archive_entry, locate, search_folders
 from isoword.errors import IsowordError
 from isoword.settings import CorpusSettings
 from isoword.tables.reading import read_lines
@@ -27,14 +27,14 @@ def read_kaldi(folder: Path, settings: CorpusSettings, findings: Findings) -> li
     audio = _read(listing, findings, refused) if segmented else recordings
     text = _read(folder / "text", findings, refused)
     speakers = _read_speakers(folder, findings, refused)
-    commands = [place for place, value in recordings.values() if value.endswith("|")]
-    if commands and not features and not settings["allow_commands"]:
+    commands = [place for place, value in recordings.values() if archive_entry(value).path.endswith("|")]
+    if commands and not settings["allow_commands"]:
         raise IsowordError(
             f"{commands[0]}: this is a command, and a corpus runs none unless you allow it. "
             "If you trust this one, add --allow-commands"
         )
-    find = _locate_matrix if features else _locate_audio
-    sources = {key: find(value, str(folder)) for key, (_, value) in recordings.items()}
+    bases = search_folders(folder, settings["audio_folder"])
+    sources = {key: _locate_source(value, *bases) for key, (_, value) in recordings.items()}
 
     findings.bad += [
         f"{place}: {key} has no line in {folder / 'text'}"
@@ -51,17 +51,18 @@ def read_kaldi(folder: Path, settings: CorpusSettings, findings: Findings) -> li
             )
             continue
         audio_place, value = audio[key]
-        try:
-            recording, start_s, end_s = _segment(value, recordings, refused) if segmented else (key, 0, None)
-        except IsowordError as error:
-            findings.bad.append(f"{audio_place}: {error}")
-            continue
         speaker = speakers[key][1] if speakers else ""
         if speaker == key:  # Kaldi's way of saying that the speaker is unknown
             speaker = ""
-        entries.append(
-            CorpusEntry(key, word, speaker, sources[recording], place, audio_place, start_s, end_s)
-        )
+        entry = CorpusEntry(key, word, speaker, "", place, audio_place, recording=key)
+        try:
+            if segmented:
+                _read_segment(entry, value, recordings, refused)
+        except IsowordError as error:
+            findings.bad.append(f"{audio_place}: {error}")
+            continue
+        entry.source = sources[entry.recording]
+        entries.append(entry)
     return entries
 
 
@@ -97,31 +98,38 @@ def _read_speakers(folder: Path, findings: Findings, refused: set[str]) -> Kaldi
     return None
 
 
-def _segment(value: str, recordings: KaldiTable, refused: set[str]) -> tuple[str, float, float | None]:
-    recording, *times = value.split()
-    if len(times) != 2:
-        raise IsowordError("a segment is an utterance, a recording, a start and an end")
-    if recording not in recordings or recording in refused:
-        raise IsowordError(f"the recording {recording} needs exactly one line in wav.scp")
-    return recording, *parse_span(*times)
+def _read_segment(entry: CorpusEntry, value: str, recordings: KaldiTable, refused: set[str]) -> None:
+    """Give `entry` its recording, times and channel from its line in `segments`."""
+    entry.recording, *fields = value.split()
+    if len(fields) not in (2, 3):
+        raise IsowordError("a segment is an utterance, a recording, a start, an end and perhaps a channel")
+    if entry.recording not in recordings or entry.recording in refused:
+        raise IsowordError(f"the recording {entry.recording} needs exactly one line in wav.scp")
+    entry.start_s, entry.end_s = parse_span(fields[0], fields[1])
+    entry.channel = parse_channel(fields[2]) if len(fields) == 3 else None
 
 
-def _locate_audio(value: str, folder: str) -> str:
-    if not value.endswith("|"):
-        quoted = value[0] == value[-1] and value[0] in "'\""
-        return locate(value[1:-1] if quoted else value, folder)
-    local = any(not os.path.isabs(w) and os.path.isfile(os.path.join(folder, w)) for w in _words(value))
-    return f"cd {shlex.quote(folder if local else os.getcwd())} && {value}"
+def _locate_source(value: str, *bases: str) -> str:
+    """A value of wav.scp or feats.scp, in a form that holds in any working directory."""
+    path = archive_entry(value).path
+    if path.endswith("|"):
+        return located_command(value, *bases)
+    if len(value) > 2 and value[0] == value[-1] and value[0] in "'\"":
+        value = value[1:-1]
+        path = archive_entry(value).path
+    whole = locate(value, *bases)
+    return whole if path == value or os.path.exists(whole) else locate(path, *bases) + value[len(path) :]
 
 
-def _locate_matrix(value: str, folder: str) -> str:
-    entry = ARCHIVE_ENTRY.fullmatch(value)
-    assert entry is not None
-    return locate(entry["path"], folder) + value[entry.end("path") :]
+def located_command(command: str, *bases: str) -> str:
+    """`command`, to be run in the first of `bases` that holds a file which it names."""
+    names = [word for word in _words(command) if not os.path.isabs(word)]
+    homes = (base for base in bases if any(os.path.isfile(os.path.join(base, name)) for name in names))
+    return f"cd {shlex.quote(next(homes, os.getcwd()))} && {command}"
 
 
 def _words(command: str) -> list[str]:
     try:
-        return shlex.split(command[:-1])
+        return shlex.split(command.rpartition("|")[0])
     except ValueError:  # an open quote, which the shell will report
         return command.split()

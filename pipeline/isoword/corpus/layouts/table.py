@@ -42,7 +42,7 @@ def read_corpus_table(path: Path, findings: Findings) -> list[CorpusEntry]:
         except IsowordError as error:
             findings.bad.append(f"{place}: {error}")
             continue
-        source = locate(row["path"], folder)
+        source = locate(row["path"], folder, os.getcwd())
         key = os.path.splitext(os.path.normpath(source).removeprefix(f"{folder}/"))[0]
         entries.append(
             CorpusEntry(key, row["word"], row["speaker"], source, place, place, start_s, end_s, part)
