@@ -4,4 +4,5 @@ corpus:
   train: demo/train
   test: demo/test
   lexicon: demo/lexicon.txt
+  words: demo/words.txt   # the test chooses among these 600, as in PhoneBook
   synthetic: true

@@ -154,6 +154,7 @@ def main() -> None:
     words = choose_words(lexicon)
     write_part(folder / "train", words["train"], VOICES["train"], repeats=VOICES_PER_TRAINING_WORD)
     write_part(folder / "test", words["test"], VOICES["test"], repeats=VOICES_PER_TEST_WORD)
+    (folder / "words.txt").write_text("".join(f"{word}\n" for word in sorted(words["test"])))
     (folder / "lexicon.txt").write_text("".join(f"{word} {way}\n" for word, way in sorted(lexicon.items())))
 
 

@@ -37,14 +37,14 @@ class Outputs:
     def corpus(self) -> Path:
         return self.out / "corpus" / "corpus.json"
 
-    def features(self, shard: int | str, kind: str = "mfcc") -> Path:
-        """One front end's frames for one shard. MFCCs, or the user's own frames, have the plain name."""
-        return (
-            self.out / "features" / (f"{shard}.npy" if kind in ("mfcc", "given") else f"{shard}.{kind}.npy")
-        )
+    def features(self, shard: int | str) -> Path:
+        """Lists the checksums of one shard's utterances, once their frames are in the store."""
+        return self.out / "features" / f"{shard}.txt"
 
-    def feature_index(self, shard: int | str, kind: str = "mfcc") -> Path:
-        return self.features(shard, kind).with_suffix(".index.npz")
+    @property
+    def store(self) -> Path:
+        """Holds a `Store` for each kind of front end."""
+        return self.out / "features" / "store"
 
     def base(self, fold: str) -> Path:
         """The maximum-likelihood model that every system starts from."""
@@ -63,7 +63,7 @@ class Outputs:
     @property
     def suspects(self) -> Path:
         """The recordings that are likely mislabelled, cut short or empty."""
-        return self.out / "corrections" / "suspects.json"
+        return self.out / "corrections" / "suspects.npz"
 
     @property
     def hypotheses(self) -> Path:

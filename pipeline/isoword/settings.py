@@ -179,6 +179,14 @@ def declared() -> dict[str, Setting]:
     return {key: get_args(annotation)[-1] for key, annotation in setting_types().items()}
 
 
+def value_of(config: Config, key: str) -> Any:
+    """The value of a dotted key, or a whole section."""
+    value: Any = config
+    for name in key.split("."):
+        value = value[name]
+    return value
+
+
 def _annotations(section: Any, prefix: str = "") -> Iterator[tuple[str, Any]]:
     for name, annotation in section.__annotations__.items():
         if is_typeddict(annotation):

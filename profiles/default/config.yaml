@@ -4,4 +4,5 @@ drop-metadata: true       # each job records its own settings and code, and only
 ignore-incomplete: true   # so a job that was cut short reruns,
 rerun-triggers: [mtime]   # and Snakemake needs only the files' times
 scheduler: greedy         # the default starts a solver for each decision
+force-use-threads: true   # a rule only waits for its worker, so it needs no Snakemake process of its own
 show-failed-logs: true

@@ -13,7 +13,7 @@ from isoword.features.mfcc import Mfcc
 from isoword.features.normalise import Normaliser
 from isoword.features.projection import delta_matrix, project
 from isoword.features.speech import Speech
-from isoword.features.store import read_shards, shard_of, writing_shard
+from isoword.features.store import Store, shard_of
 from random_models import random_speech
 from tones import RATE, say
 
@@ -91,12 +91,19 @@ def test_a_pause_between_two_tokens_is_kept():
 def test_the_store_maps_what_was_written(tmp_path, shards, kind):
     rng = np.random.default_rng(0)
     frames = [rng.normal(size=(n, 4)).astype(kind) for n in (5, 1, 9, 3, 7)]
-    paths = [(tmp_path / f"{n}.npy", tmp_path / f"{n}.npz") for n in range(shards)]
-    for n, pair in enumerate(paths):
-        with writing_shard(*pair) as write:
+    store = Store(tmp_path)
+    for n in range(shards):
+        with store.adding() as add:
             for u in shard_of(5, n, shards):
-                write(frames[u])
-    for stored, written in zip(read_shards(paths), frames, strict=True):
+                add(f"key{u}", frames[u])
+    with pytest.raises(KeyboardInterrupt), store.adding() as add:
+        add("cut short", frames[0])
+        raise KeyboardInterrupt
+    assert store.keys() == {f"key{u}" for u in range(5)}
+    order = [4, 0, 2, 2, 1, 3]
+    for stored, written in zip(
+        store.read([f"key{u}" for u in order]), [frames[u] for u in order], strict=True
+    ):
         np.testing.assert_array_equal(stored, written, strict=True)
         assert not stored.flags.writeable
 

@@ -8,10 +8,12 @@ import signal
 import subprocess
 import sys
 
+import numpy as np
 import pytest
 import soundfile
 
 from isoword import shipped
+from isoword.model.storage import load_model
 from isoword.workflow.catalogue import STAGES
 from real_runs import answers, finished_jobs, isoword, planned_jobs, stages, start, wait_for
 
@@ -78,9 +80,10 @@ def test_a_second_run_does_nothing_but_repeat_the_summary(corpus, first):
         ("--set refine.iterations=2", {"refine", "score", *AFTER_SCORES}),
         ("--set model.gaussians=3", EVERY_STAGE - {"corpus", "features"}),
         ("--set features.cepstra=9", EVERY_STAGE - {"corpus"}),
-        ("--set seed=1", EVERY_STAGE),
-        ("--set seed=1 --until train", {"corpus", "features", "train"}),
-        ("--set seed=1 --until hypotheses", EVERY_STAGE - {"refine", "model", *AFTER_SCORES}),
+        ("--set seed=1", EVERY_STAGE - {"features"}),
+        ("--set seed=1 --until train", {"corpus", "train"}),
+        ("--set seed=1 --until hypotheses", {"corpus", "train", "adapt", "score", "hypotheses"}),
+        ("--forcerun features", EVERY_STAGE - {"corpus"}),
         ("--forcerun adapt", {"adapt", "score", "hypotheses", "model", *AFTER_SCORES}),
     ],
 )
@@ -89,8 +92,57 @@ def test_a_change_reruns_its_stage_and_the_later_ones_only(corpus, first, option
 
 
 def test_an_added_system_costs_only_its_own_jobs(corpus, first):
-    jobs = planned_jobs(*arguments(corpus, first[0], "refine.systems=mmi,mce"))
-    assert jobs == {"refine.main.mce", "score.main.mce.none.0", "correct.mce.none", "report"}
+    jobs = planned_jobs(*arguments(corpus, first[0], "refine.systems=mmi,mle"))
+    assert jobs == {"refine.main.mle", "score.main.mle.none.0", "correct.mle.none", "report"}
+
+
+def test_a_run_that_stops_at_the_hypotheses_gives_their_error_rate(corpus, out):
+    printed = isoword(*arguments(corpus, out, "--until", "hypotheses")).stdout
+    tested = len((corpus / "test/text").read_text().splitlines())
+    assert f"%SER 0.00 [ 0 / {tested} ]" in printed
+    assert "out of date" not in printed  # the model and the report are as they would be made now
+
+
+def test_the_choice_is_among_the_models_words_whatever_the_test_labels_say(corpus, out, tmp_path):
+    test = shutil.copytree(corpus / "test", tmp_path / "test")
+    said = dict(map(str.split, (test / "text").read_text().splitlines()))
+    words = sorted(set(said.values()))
+    (test / "text").write_text("".join(f"{name} {words[0]}\n" for name in said))
+    command = arguments(corpus, out, "--test", test, "--until", "hypotheses", "--until", "model")
+    assert stages(finished_jobs(isoword(*command).stderr)) == {"corpus", "score", "hypotheses", "model"}
+    assert (out / "hypotheses.txt").read_text() == (corpus / "test/text").read_text()
+
+    (tmp_path / "words.txt").write_text("\n".join(words[:2]))
+    isoword(*command, "--words", tmp_path / "words.txt")
+    heard = {line.split()[1] for line in (out / "hypotheses.txt").read_text().splitlines()}
+    assert heard == set(load_model(out / "model").vocabulary) == set(words[:2])
+
+
+def test_a_new_test_set_retrains_nothing_and_computes_only_its_own_frames(corpus, out, tmp_path):
+    test = shutil.copytree(corpus / "test", tmp_path / "test")
+    samples, rate = soundfile.read(test / "s4-00.wav")
+    soundfile.write(test / "s4-00.wav", samples / 2, rate)
+    command = arguments(corpus, out, "--test", test, "--until", "hypotheses")
+    expected = ["corpus", "features.0", "score.main.sat.fmllr.0", "hypotheses"]
+    assert planned_jobs(*command) == set(expected)
+    assert finished_jobs(isoword(*command).stderr) == expected
+    assert (out / "logs/features.0.log").read_text().startswith("1 of ")
+    assert (out / "hypotheses.txt").read_text() == (corpus / "test/text").read_text()
+
+
+def test_features_that_were_deleted_are_made_only_when_needed(corpus, out):
+    shutil.rmtree(out / "features")
+    assert not planned_jobs(*arguments(corpus, out))
+    assert "features.0" in planned_jobs(*arguments(corpus, out, "refine.iterations=2"))
+
+
+def test_edited_noise_retrains_only_what_hears_it(corpus, out, tmp_path):
+    soundfile.write(tmp_path / "fan.wav", np.random.default_rng(0).normal(0, 0.1, 16_000), 8000)
+    command = arguments(corpus, out, "--noise", tmp_path / "fan.wav", "--until", "adapt")
+    assert "train" not in stages(finished_jobs(isoword(*command).stderr))
+    assert not planned_jobs(*command)
+    soundfile.write(tmp_path / "fan.wav", np.random.default_rng(1).normal(0, 0.1, 16_000), 8000)
+    assert "adapt.main" in planned_jobs(*command)
 
 
 def test_a_change_that_one_run_stopped_short_of_is_finished_by_the_next(corpus, out):
@@ -130,16 +182,15 @@ def test_recordings_and_transcripts_are_watched(tone_corpus, tmp_path):
     command = arguments(corpus, tmp_path / "out", "--until", "features")
     recording, text = corpus / "train/s0-00.wav", corpus / "test/text"
     isoword(*command)
-    before = (tmp_path / "out/features/0.npy").read_bytes()
 
     samples, rate = soundfile.read(recording)
-    soundfile.write(recording, samples[::-1], rate)  # which leaves corpus.json the same
+    soundfile.write(recording, samples[::-1], rate)
     assert finished_jobs(isoword(*command).stderr) == ["corpus", "features.0"]
-    assert (tmp_path / "out/features/0.npy").read_bytes() != before
+    assert (tmp_path / "out/logs/features.0.log").read_text().startswith("1 of ")
 
     lines = text.read_text().splitlines()
     text.write_text("\n".join([f"{lines[0].split()[0]} {lines[1].split()[1]}", *lines[1:]]))
-    assert planned_jobs(*command) == {"corpus", "features.0"}
+    assert planned_jobs(*command) == {"corpus"}
 
     recording.unlink()
     failure = isoword(*command, status=1).stderr

@@ -16,7 +16,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> None:
     import kaldiio
 
-    from isoword.config import load_config
     from isoword.corpus.manifest import Corpus, kaldi_id
     from isoword.stages.inputs import stored_frames
 
@@ -27,9 +26,10 @@ def run(args: argparse.Namespace) -> None:
         raise IsowordError(
             f"{args.folder} has a feats.ark or feats.scp already; move it, or choose another folder"
         )
-    store, lines = stored_frames(outputs, load_config(outputs.config), "mfcc"), []
+    corpus, lines = Corpus.load(outputs.corpus), []
+    stored = stored_frames(outputs, "given" if corpus.has_frames else "mfcc", corpus.utterances)
     with replacing(ark) as partial, partial.open("wb") as file:
-        for utterance, frames in zip(Corpus.load(outputs.corpus).utterances, store, strict=True):
+        for utterance, frames in zip(corpus.utterances, stored, strict=True):
             key = kaldi_id(utterance.id)
             lines.append(f"{key} {ark}:{file.tell() + len(key.encode()) + 1}\n")
             kaldiio.save_ark(file, {key: frames})

@@ -3,7 +3,7 @@
 import logging
 
 from isoword.corpus.findings import count
-from isoword.corpus.prepare import prepare
+from isoword.corpus.prepare import prepare_corpus
 from isoword.corpus.summary import summarise
 from isoword.outputs import Outputs
 from isoword.settings import Config
@@ -12,7 +12,7 @@ log = logging.getLogger(__name__)
 
 
 def run(outputs: Outputs, config: Config) -> None:
-    corpus = prepare(config["corpus"], seed=config["seed"])
+    corpus = prepare_corpus(config["corpus"], seed=config["seed"])
     for line in (*summarise(corpus), *(f"Note: {note}" for note in corpus.notes)):
         log.info("%s", line)
     if corpus.skipped:

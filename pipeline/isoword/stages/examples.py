@@ -13,7 +13,7 @@ def fold_examples(outputs: Outputs, config: Config, fold: str) -> Examples:
     utterances = [corpus.utterances[u] for u in rows]
     return Examples(
         front_ends,
-        stored_clips(outputs, config, front_ends, rows),
+        stored_clips(outputs, front_ends, utterances),
         words=[utterance.word for utterance in utterances],
         speakers=[utterance.speaker for utterance in utterances],
         ids=[utterance.id for utterance in utterances],

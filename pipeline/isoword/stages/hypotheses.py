@@ -7,6 +7,7 @@ from isoword.files import replacing
 from isoword.outputs import Outputs, recommended
 from isoword.settings import Config
 from isoword.stages.scored import fold_scores, word_priors
+from isoword.tables.writing import write_tsv
 
 
 def run(outputs: Outputs, config: Config) -> None:
@@ -22,9 +23,8 @@ def run(outputs: Outputs, config: Config) -> None:
         )
         answers += answer_rows(scores, decision)
     answers.sort()
-    table = (f"{name}\t{word}\t{confidence:.4f}\t{cycle:d}\n" for name, word, confidence, cycle in answers)
-    with replacing(outputs.hypotheses) as partial:
-        partial.write_text("\t".join(Answer._fields) + "\n" + "".join(table), encoding="utf-8")
+    rows = [(name, word, f"{confidence:.4f}", int(cycle)) for name, word, confidence, cycle in answers]
+    write_tsv(outputs.hypotheses, Answer._fields, rows)
     with replacing(outputs.kaldi_text) as partial:
         lines = (f"{kaldi_id(name)} {word}".rstrip() + "\n" for name, word, *_ in answers)
         partial.write_text("".join(lines), encoding="utf-8")

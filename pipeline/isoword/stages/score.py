@@ -1,4 +1,4 @@
-"""Score one shard of a fold's test speakers against every test word."""
+"""Score one shard of a fold's test speakers against every word that the test chooses among."""
 
 import logging
 
@@ -8,11 +8,11 @@ from isoword.corpus.manifest import Corpus
 from isoword.decoding.decoder import Decoder
 from isoword.decoding.scoring import Adaptation, score_clips
 from isoword.features.speech import number_speakers
-from isoword.model.storage import load_model
 from isoword.outputs import Outputs
 from isoword.parallel import using_threads
 from isoword.settings import Config
 from isoword.stages.inputs import stored_clips
+from isoword.stages.models import load_for_test
 
 log = logging.getLogger(__name__)
 
@@ -27,19 +27,20 @@ def run(
     shard: int,
     threads: int,
 ) -> None:
-    corpus, model = Corpus.load(outputs.corpus), load_model(outputs.system(fold, system))
-    words, test = corpus.test_vocabulary, np.array(corpus.fold(fold).test)
+    corpus = Corpus.load(outputs.corpus)
+    model = load_for_test(outputs.system(fold, system), corpus)
+    words, test = corpus.choices, np.array(corpus.fold(fold).test)
     # A speaker is never cut in two, so results don't depend on the number of shards.
     speakers = number_speakers([corpus.utterances[u].speaker for u in test])
-    rows = test[speakers % config["shards"] == shard].tolist()
-    log.info("%d utterances against %d words", len(rows), len(words))
+    utterances = [corpus.utterances[u] for u in test[speakers % config["shards"] == shard]]
+    log.info("%d utterances against %d words", len(utterances), len(words))
     with using_threads(threads):
         scores = score_clips(
             Decoder(model, model.pronunciations(words)),
-            stored_clips(outputs, config, model.front_ends, rows),
+            stored_clips(outputs, model.front_ends, utterances),
             words=words,
-            ids=[corpus.utterances[u].id for u in rows],
-            speakers=[corpus.utterances[u].speaker for u in rows],
+            ids=[utterance.id for utterance in utterances],
+            speakers=[utterance.speaker for utterance in utterances],
             adaptation=adaptation,
         )
     scores.save(outputs.scores(fold, system, adaptation, shard))

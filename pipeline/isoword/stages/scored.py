@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from isoword.corpus.manifest import Corpus
-from isoword.decoding.priors import read_priors
+from isoword.corpus.priors import read_priors
 from isoword.decoding.scores import Scores
 from isoword.outputs import Outputs
 from isoword.settings import Config
@@ -20,6 +20,6 @@ def fold_scores(
 
 
 def word_priors(config: Config, corpus: Corpus) -> np.ndarray | None:
-    """Of the test vocabulary; None where they are uniform."""
+    """Of the words that the test chooses among; None where they are uniform."""
     path = config["correction"]["priors"]
-    return read_priors(path, corpus.test_vocabulary) if path else None
+    return read_priors(path, corpus.choices) if path else None

@@ -1,51 +1,79 @@
-"""The stages, and the settings that each one's result depends on."""
+"""The stages, and all that each one's result depends on."""
 
-from typing import NamedTuple
+from collections.abc import Mapping
+from typing import Literal, NamedTuple
 
 
 class Stage(NamedTuple):
     help: str
-    keys: tuple[str, ...]  # what tells its jobs apart
-    settings: tuple[str, ...]  # sections and dotted keys; it also reruns after any stage that it reads
+    keys: tuple[str, ...] = ()  # what tells its jobs apart
+    settings: tuple[str, ...] = ()  # sections and dotted keys; the files that dotted keys name are watched
+    after: tuple[str, ...] = ()  # the stages whose results it reads
+    # The part of the corpus that it reads. It is rerun only by a change to that part.
+    #   shard: the audio of its shard. training audio: that of the utterances that any fold trains on.
+    #   fold: the audio, words, speakers and lexicon that its fold trains on.
+    reads: Literal["all", "shard", "training audio", "fold"] = "all"
     threaded: bool = True
 
 
 STAGES = {
-    "corpus": Stage("Read, check and split the corpus.", (), ("corpus", "seed"), threaded=False),
+    "corpus": Stage("Read, check and split the corpus.", settings=("corpus", "seed"), threaded=False),
     "features": Stage(
         "Compute the features of one shard.",
-        ("shard",),
-        ("features", "shards", "corpus.channel", "corpus.kaldi_features"),
+        keys=("shard",),
+        settings=("features", "features.encoder"),
+        reads="shard",
     ),
-    "train": Stage("Train one fold's maximum-likelihood model.", ("fold",), ("model", "seed")),
+    "train": Stage(
+        "Train one fold's maximum-likelihood model.",
+        keys=("fold",),
+        settings=("model", "seed"),
+        after=("features",),
+        reads="fold",
+    ),
     "refine": Stage(
         "Refine one fold's model under one objective.",
-        ("fold", "system"),
-        ("refine.update", "refine.iterations"),
+        keys=("fold", "system"),
+        settings=("refine.update", "refine.iterations", "seed"),
+        after=("features", "train"),
+        reads="fold",
     ),
-    "adapt": Stage("Train one fold's speaker-adaptive model.", ("fold",), ("model", "seed")),
+    "adapt": Stage(
+        "Train one fold's speaker-adaptive model.",
+        keys=("fold",),
+        settings=("model", "seed", "corpus.noise", "corpus.junk"),
+        after=("features", "train"),
+        reads="fold",
+    ),
     "score": Stage(
         "Score one shard of a fold's test utterances against every word.",
-        ("fold", "system", "adaptation", "shard"),
-        ("shards",),
+        keys=("fold", "system", "adaptation", "shard"),
+        settings=("shards",),
+        after=("features", "refine", "adapt"),
     ),
     "correct": Stage(
         "Apply every correction at every vocabulary size to one system's scores.",
-        ("system", "adaptation"),
-        ("correction", "report.sizes", "recommended.correction", "seed"),
+        keys=("system", "adaptation"),
+        settings=("correction", "correction.priors", "report.sizes", "recommended.correction", "seed"),
+        after=("score",),
         threaded=False,
     ),
     "hypotheses": Stage(
         "Write the recommended system's answers.",
-        (),
-        ("recommended", "correction.games", "correction.priors", "seed"),
+        settings=("recommended", "correction.games", "correction.priors", "seed"),
+        after=("score",),
         threaded=False,
     ),
-    "model": Stage("Write the recommended model.", (), ("recommended", "corpus.channel"), threaded=False),
+    "model": Stage(
+        "Write the recommended model.",
+        settings=("recommended", "corpus.channel"),
+        after=("refine", "adapt"),
+        threaded=False,
+    ),
     "report": Stage(
         "Write the report.",
-        (),
-        ("seed", "corpus", "features", "model", "refine", "recommended", "correction", "report"),
+        settings=("seed", "corpus", "features", "model", "refine", "recommended", "correction", "report"),
+        after=("correct",),
         threaded=False,
     ),
 }
@@ -59,3 +87,8 @@ def subcommand(stage: str) -> str:
 def stage_of(rule: str) -> str:
     """The stage of one of the Snakefile's rules, such as train for train_fold."""
     return rule.partition("_")[0]
+
+
+def job_name(stage: str, keys: Mapping[str, object]) -> str:
+    """Such as refine.main.mmi."""
+    return ".".join([stage, *(str(keys[key]) for key in STAGES[stage].keys)])

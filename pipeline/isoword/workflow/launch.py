@@ -1,6 +1,5 @@
 """Running Snakemake in this process, with its output replaced by ours."""
 
-import argparse
 import io
 import logging
 import signal
@@ -8,14 +7,15 @@ import sys
 from collections.abc import Sequence
 from contextlib import ExitStack, redirect_stderr, redirect_stdout
 from pathlib import Path
-from typing import Any
 
 from isoword import shipped
 from isoword.config import save_config
 from isoword.errors import IsowordError
 from isoword.settings import Config
 from isoword.workflow.catalogue import STAGES
-from isoword.workflow.terminal import Progress, results
+from isoword.workflow.ending import results
+from isoword.workflow.internals import CommandLine
+from isoword.workflow.terminal import Progress
 from isoword.workflow.workspace import claim
 
 
@@ -25,9 +25,7 @@ def launch(config: Config, options: Sequence[str]) -> None:
     requested = space.state / "requested.yaml"  # it becomes config.yaml unless this is a dry run
     save_config(config, requested)
 
-    from snakemake.cli import args_to_api
-
-    parser, args = _parse(
+    command = CommandLine(
         [
             *_with_shipped_profiles(options),
             f"--snakefile={shipped.SNAKEFILE}",
@@ -36,9 +34,6 @@ def launch(config: Config, options: Sequence[str]) -> None:
             f"--configfile={requested}",
         ]
     )
-    if args.executor in (None, "local"):
-        args.max_jobs_per_timespan = None  # its timer would hold up the exit
-
     signals: list[int] = []
 
     def interrupt(number: int, frame: object) -> None:
@@ -52,35 +47,21 @@ def launch(config: Config, options: Sequence[str]) -> None:
         logger.addHandler(progress)
         stack.callback(logger.removeHandler, progress)
         printed = stack.enter_context(redirect_stdout(io.StringIO()))
-        if not (args.verbose or args.lint):
+        if not command.wants_snakemakes_output:
             stack.enter_context(redirect_stderr(io.StringIO()))  # OUT/.snakemake/log holds the same
-        succeeded = args_to_api(args, parser)
+        succeeded = command.execute()
     if signals:
         raise KeyboardInterrupt
     if not succeeded:
         raise IsowordError(progress.failure())
-    if args.dryrun:
+    if command.dry_run:
         jobs = sorted(progress.started, key=lambda job: (list(STAGES).index(job.partition(".")[0]), job))
         print("\n".join(["These jobs would run:", *jobs]) if jobs else "Nothing to do.")
     elif progress.executed and not progress.started:  # Snakemake skips its onsuccess then
         print("Nothing to do: all is up to date.", file=sys.stderr)
-        print(results(space, args.until or args.targets))
+        print(results(space, config, command.asked))
     else:
         print(printed.getvalue(), end="")
-
-
-def _parse(argv: list[str]) -> tuple[Any, argparse.Namespace]:
-    from snakemake.cli import parse_args
-
-    with redirect_stderr(io.StringIO()) as complaints:
-        try:
-            parser, args = parse_args(argv)
-        except SystemExit as stop:
-            if not stop.code:
-                raise
-            complaint = complaints.getvalue().strip().rpartition("error: ")[2]
-            raise IsowordError(f"Snakemake refuses its options: {complaint}") from None
-    return parser, args
 
 
 def _with_shipped_profiles(options: Sequence[str]) -> list[str]:

@@ -1,28 +1,24 @@
-"""What a run shows in place of Snakemake's output: progress, the cause of a failure, the results."""
+"""What a run shows in place of Snakemake's output: progress, warnings, and the cause of a failure."""
 
 import logging
-import re
 import shutil
 import threading
 import time
-from collections.abc import Collection
 from contextlib import suppress
 from typing import Any, TextIO
 
-from isoword.corpus.manifest import Corpus
+from snakemake_interface_logger_plugins.common import LogEvent
+
 from isoword.messages import ERROR_PREFIX, WARNING_PREFIX
-from isoword.workflow.catalogue import STAGES, stage_of
-from isoword.workflow.jobs import job_name
+from isoword.workflow.catalogue import STAGES, job_name, stage_of
+from isoword.workflow.internals import own_message
 from isoword.workflow.workspace import Workspace
 
-RAISED_IN_SNAKEFILE = re.compile(
-    r"(?:^IsowordError in file [^\n]*\n|\nError:\n  \w+: )(.*?)(?:\nWildcards:|\n  File |\Z)", re.DOTALL
-)
 QUIET_S = 5  # between two lines of progress, where they can't overwrite each other
 
 
 class Progress(logging.Handler):
-    """Follows Snakemake's events, and the logs of the jobs that are running, here or on a cluster."""
+    """Follows Snakemake's logging events, and the logs of the running jobs, here or on a cluster."""
 
     def __init__(self, space: Workspace, stream: TextIO) -> None:
         super().__init__()
@@ -32,6 +28,7 @@ class Progress(logging.Handler):
         self._targets = 0  # jobs that only name files, which Snakemake counts too
         self._earlier_logs: dict[str, int] = {}  # one stays in place while its job waits in a queue
         self._shown: dict[str, str] = {}
+        self._warned = {""}
         self._over = threading.Event()
         self.executed = False  # not only drawn, listed or linted
         self.started: list[str] = []
@@ -43,33 +40,35 @@ class Progress(logging.Handler):
     def emit(self, record: logging.LogRecord) -> None:
         event: Any = record
         match getattr(record, "event", None):
-            case "workflow_started":
+            case LogEvent.WORKFLOW_STARTED:
                 self.executed = True
-            case "run_info" if hasattr(record, "stats"):
+            case LogEvent.RUN_INFO if hasattr(record, "stats"):
                 self._targets = sum(rule == "all" or _is_target(rule) for rule in event.stats)
-            case "job_info" if event.log:
+            case LogEvent.JOB_INFO if event.log:
                 name = job_name(stage_of(event.rule_name), event.wildcards)
+                if name in self.failures:
+                    self._say(f"{name} failed; trying again")
                 self._running[event.jobid] = name, time.monotonic()
                 self._earlier_logs[name] = self._log_time(name)
                 self.started.append(name)
-            case "job_finished" if event.job_id in self._running:
+            case LogEvent.JOB_FINISHED if event.job_id in self._running:
                 name, start = self._running.pop(event.job_id)
                 self.failures.pop(name, None)
                 log = self._log(name).splitlines()  # all of it for the corpus, whose findings it lists
                 lines = [f"  {line}" for line in log if name == "corpus" or line.startswith(WARNING_PREFIX)]
                 self._finished = "\n".join([f"{name} ({time.monotonic() - start:.1f} s)", *lines])
-            case "progress" if self._finished:
+            case LogEvent.PROGRESS if self._finished:
                 unknown = self._finished.startswith("corpus")  # it decides how many folds there are
                 count = event.done if unknown else f"{event.done}/{event.total - self._targets}"
                 self._say(f"[{count}] {self._finished}")
                 self._finished = ""
-            case "job_error" if event.jobid in self._running:
+            case LogEvent.JOB_ERROR if event.jobid in self._running:
                 name, _ = self._running.pop(event.jobid)
                 self.failures[name] = self._cause(name, event.rule_msg, event.log[-1])
             case _ if record.levelno >= logging.ERROR:
                 self.errors.append(record.getMessage())
-            case _ if record.getMessage().startswith("Trying to restart job") and self.failures:
-                self._say(f"{list(self.failures)[-1]} failed; trying again")
+            case _ if record.levelno == logging.WARNING:  # such as Slurm's, about accounts and partitions
+                self._warn(record.getMessage().strip())
 
     def stop(self) -> None:
         self._over.set()
@@ -81,8 +80,13 @@ class Progress(logging.Handler):
         if self.failures:
             return next(iter(self.failures.values()))
         text = self.errors[0].strip() if self.errors else "Snakemake stopped"
-        raised = RAISED_IN_SNAKEFILE.search(text)
-        return raised[1].strip() if raised else "\n".join(text.splitlines()[:4])
+        return own_message(text) or "\n".join(text.splitlines()[:4])
+
+    def _warn(self, message: str) -> None:
+        """Once, since an executor may repeat it for each job."""
+        if message not in self._warned:
+            self._warned.add(message)
+            self._say("\n".join(WARNING_PREFIX + line for line in message.splitlines()))
 
     def _cause(self, name: str, cluster_says: str | None, last_log: str) -> str:
         log = self._log(name)
@@ -125,18 +129,6 @@ class Progress(logging.Handler):
         erase = "\r\033[K" if self._stream.isatty() else ""
         with suppress(OSError):  # a closed terminal doesn't stop the run
             print(erase + text + end, end="", file=self._stream, flush=True)
-
-
-def results(space: Workspace, asked: Collection[str]) -> str:
-    """The summary and the paths, after a run that made the stages `asked` for, or else all."""
-    paths = {"hypotheses": space.hypotheses, "model": space.model, "report": space.page}
-    if not asked or "all" in asked:
-        asked = paths if Corpus.load(space.corpus).test_folds else ["model"]
-    lines = [space.summary.read_text(encoding="utf-8").rstrip(), ""] if "report" in asked else []
-    if others := [stage for stage, path in paths.items() if stage not in asked and path.exists()]:
-        lines.append(f"Left from an earlier run, and perhaps out of date: {', '.join(others)}")
-    made = [f"{stage.capitalize()}: {path}" for stage, path in paths.items() if stage in asked]
-    return "\n".join(lines + (made or [f"Up to date in {space.out}: {', '.join(sorted(asked))}"]))
 
 
 def _is_target(rule: str) -> bool:

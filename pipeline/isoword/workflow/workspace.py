@@ -9,12 +9,13 @@ from typing import IO
 
 from isoword.config import is_saved_by_a_run, load_config
 from isoword.errors import IsowordError
+from isoword.files import replacing
 from isoword.outputs import Outputs
-from isoword.settings import Config
+from isoword.settings import Config, declared, value_of
 
 
 class Workspace(Outputs):
-    """A outputs, with the workflow's own files."""
+    """A run's outputs, with the workflow's own files."""
 
     @property
     def state(self) -> Path:
@@ -37,6 +38,24 @@ class Workspace(Outputs):
     def record(self, job: str) -> Path:
         """Holds the digest of all that the job was run with, from the moment that it succeeds."""
         return self.state / "jobs" / job
+
+    def lineage(self, result: str) -> Path:
+        """Holds the digest of all that led to one of the `results`."""
+        return self.state / "lineage" / result
+
+    @property
+    def frames_digest(self) -> Path:
+        """Holds the digest of how the store's frames were made."""
+        return self.store / "digest"
+
+    @property
+    def store_lock(self) -> Path:
+        return self.state / "store.lock"
+
+    @property
+    def results(self) -> dict[str, Path]:
+        """What users take from a run, by the stage that makes it."""
+        return {"hypotheses": self.hypotheses, "model": self.model, "report": self.page}
 
     def log(self, job: str) -> Path:
         return self.out / "logs" / f"{job}.log"
@@ -63,14 +82,27 @@ class Workspace(Outputs):
         return [*folders, self.config, self.hypotheses, self.kaldi_text, self.model, self.report]
 
 
+def read_note(path: Path) -> str:
+    """One of the workflow's digests, or "" if it isn't there."""
+    try:
+        return path.read_text()
+    except FileNotFoundError:
+        return ""
+
+
+def write_note(path: Path, digest: str) -> None:
+    with replacing(path) as partial:
+        partial.write_text(digest)
+
+
 def claim(config: Config) -> Workspace:
     """Take the output folder for this process, until it ends. A mistyped path costs none of its results."""
-    space, corpus = Workspace(Path(config["out"])), config["corpus"]
-    sources = [corpus["train"], corpus["test"], corpus["data"]]
-    for path in map(Path, filter(None, [*sources, corpus["lexicon"], config["correction"]["priors"]])):
-        if path.is_absolute() and not path.exists():  # else the lexicon "letters"
+    space = Workspace(Path(config["out"]))
+    for key, path in _inputs(config).items():
+        if not path.exists():
             raise IsowordError(f"{path}: no such file or folder")
-        if space.out.resolve().is_relative_to(path.resolve()):
+        # The audio folder is never searched, so it may hold the output. The others would read it as input.
+        if key != "corpus.audio_folder" and space.out.resolve().is_relative_to(path.resolve()):
             raise IsowordError(f"The output folder {space.out} lies in the corpus. Choose another --out.")
     if _is_demo(config) and space.base("fold").parents[1].exists() and _holds_own_corpus(space):
         raise IsowordError(
@@ -79,6 +111,11 @@ def claim(config: Config) -> Workspace:
         )
     _take(space)
     return space
+
+
+def _inputs(config: Config) -> dict[str, Path]:
+    values = {key: value_of(config, key) for key, setting in declared().items() if setting.is_input}
+    return {key: Path(value) for key, value in values.items() if value and os.path.isabs(value)}
 
 
 def _is_demo(config: Config) -> bool:
