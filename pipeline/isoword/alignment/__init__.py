@@ -1,0 +1,1 @@
+"""When each phone of a known word was said."""

@@ -1,0 +1,39 @@
+"""From a corpus's utterances to the frames of each front end."""
+
+from collections.abc import Iterator, Sequence
+from itertools import chain
+
+from isoword.corpus.audio import read_frames, read_utterances
+from isoword.corpus.manifest import Utterance
+from isoword.corpus.recording import Channel
+from isoword.features.choice import extract
+from isoword.features.front_end import Clip, FrontEnd
+from isoword.features.given import GivenFrames
+from isoword.parallel import each
+
+BATCH = 500  # utterances that one thread takes at a time
+
+
+def corpus_clips(
+    utterances: Sequence[Utterance], front_ends: Sequence[FrontEnd], *, sample_rate: int, channel: Channel
+) -> Iterator[Clip]:
+    """In order. With a `sample_rate` of 0, the sources are ready-made frames."""
+
+    def clips_of(batch: list[Utterance]) -> list[Clip]:
+        if sample_rate == 0:
+            return [{GivenFrames.kind: read_frames(utterance)} for utterance in batch]
+        audio = read_utterances(batch, sample_rate=sample_rate, channel=channel)
+        return [extract(front_ends, samples) for samples in audio]
+
+    return chain.from_iterable(each(clips_of, _batches(utterances)))
+
+
+def _batches(utterances: Sequence[Utterance]) -> Iterator[list[Utterance]]:
+    """Runs of utterances that don't cut through a recording, so that each is decoded once."""
+    batch: list[Utterance] = []
+    for utterance in utterances:
+        if len(batch) >= BATCH and utterance.source != batch[-1].source:
+            yield batch
+            batch = []
+        batch.append(utterance)
+    yield batch
