@@ -124,10 +124,22 @@ rule model:
     run: plan.run("model", wildcards, threads)
 
 
+rule suspects:
+    input:
+        plan.inputs("suspects"),
+        lambda _: [files.base(fold) for fold in plan.test_folds()[:1]],
+    output: files.suspects
+    log: files.log("suspects")
+    threads: plan.threads("suspects")
+    resources: mem_mb=plan.memory("suspects"), runtime=plan.minutes("suspects")
+    run: plan.run("suspects", wildcards, threads)
+
+
 rule report:
     input:
         plan.inputs("report"),
         OUTCOMES,
+        files.suspects,
         lambda _: [files.base(fold) for fold in plan.test_folds()],
         lambda _: [files.system(fold, system) for fold in plan.test_folds() for system in plan.systems],
     output: REPORT

@@ -9,6 +9,7 @@ from isoword.config import load_config
 from isoword.corpus.manifest import Corpus, Fold, Utterance
 from isoword.decoding.scores import Scores
 from isoword.outputs import Outputs, conditions
+from isoword.report.suspects import Suspects
 from isoword.stages import correct, report
 
 QUICK = {"refine.systems": ["mle", "mmi"], "correction.games": 50}
@@ -30,21 +31,27 @@ def write_scores(out, words, *, speakers=6, takes=3, folds=1, margin=20.0, overr
     split = [
         Fold(f"f{k}", np.flatnonzero(who % folds != k).tolist(), tests[k].tolist()) for k in range(folds)
     ]
-    Corpus(utterances, split, 8000, **corpus_fields).save(outputs.corpus)
+    corpus = Corpus(utterances, split, 8000, **corpus_fields)
+    corpus.save(outputs.corpus)
+    evidence = np.linspace(-100, 10, len(said))
+    Suspects(evidence, np.arange(len(said)) % 3, np.array(words)[said - 1]).save(outputs.suspects)
 
-    noise = 6 * rng.standard_normal((len(said), len(words)), dtype=np.float32) - 3000
-    noise += 5 * rng.standard_normal((len(names), len(words)), dtype=np.float32)[who]
+    choices = np.array(corpus.choices)
+    is_said = np.array(words)[said, None] == choices
+    noise = 6 * rng.standard_normal(is_said.shape, dtype=np.float32) - 3000
+    noise += 5 * rng.standard_normal((len(names), len(choices)), dtype=np.float32)[who]
     ids, spoken_by = np.array([u.id for u in utterances]), np.array(names)[who]
     for n, (system, adaptation) in enumerate(conditions(config)):
         loglik = noise + 2 * rng.standard_normal(noise.shape, dtype=np.float32)
-        loglik[np.arange(len(said)), said] += margin + (0 if adaptation == "single" else n)
+        loglik[is_said] += margin + (0 if adaptation == "single" else n)
         for fold, test in zip(split, tests, strict=True):
             write_summary(outputs.base(fold.name), ["monophone"] * 4 + ["tied"] * 3)
             write_summary(outputs.system(fold.name, system), [system] * 4, errors=system != "sat")
             for shard in range(config["shards"]):
                 rows = test[shard :: config["shards"]]
                 scale = np.full(len(rows), 0.3, dtype=np.float32)
-                scores = Scores(loglik[rows], ids[rows], np.array(words), spoken_by[rows], scale)
+                presence = np.linspace(0.5, 1, len(said), dtype=np.float32)[rows]
+                scores = Scores(loglik[rows], ids[rows], choices, spoken_by[rows], scale, presence)
                 scores.save(outputs.scores(fold.name, system, adaptation, shard))
     return outputs, config
 

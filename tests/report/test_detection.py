@@ -1,19 +1,21 @@
 import numpy as np
 import pytest
-from sklearn.metrics import roc_auc_score
 
-from isoword.report.detection import area_under_roc, calibration_bins, flagging, rejection_curve
+from isoword.report.detection import area_under_roc, calibration_bins, flagging, rejection_curve, thresholds
 
 WRONG = np.array([True, False, True, False, False])
 CONFIDENCE = np.array([0.2, 0.6, 0.6, 0.9, 1.0])
 
 
-def test_the_area_equals_scikit_learns_with_ties():
+def test_the_area_counts_a_tie_as_half():
+    assert area_under_roc(WRONG, CONFIDENCE) == pytest.approx(5.5 / 6)
+    assert area_under_roc(np.zeros(5, bool), CONFIDENCE) is None
+
+
+def test_one_threshold_loses_just_under_a_twentieth_of_the_right_answers():
     rng = np.random.default_rng(0)
-    confidence = rng.random(500).round(1)
-    wrong = rng.random(500) > confidence
-    assert area_under_roc(wrong, confidence) == pytest.approx(roc_auc_score(~wrong, confidence))
-    assert area_under_roc(np.zeros(500, bool), confidence) is None
+    confidence, wrong = rng.uniform(0.6, 0.8, 1000), rng.random(1000) < 0.3
+    assert 0.045 < np.mean(confidence[~wrong] < thresholds(wrong, confidence)[2]) <= 0.05
 
 
 def test_flagging():

@@ -11,6 +11,7 @@ from isoword.report import outcomes as outcomes_file
 from isoword.report.outcomes import Outcomes
 from isoword.report.wordlists import word_lists
 from isoword.stages import correct as stage
+from isoword.stages import hypotheses
 
 WORDS = list("abcdefghijk")
 FEW = {"correction.biases": ["kl", "auto"], "seed": 5}
@@ -42,6 +43,29 @@ def test_each_fold_at_the_whole_vocabulary_is_one_plain_call(tmp_path):
             assert np.array_equal(outcomes.labels[c, -1, rows], expected.labels)
             assert np.array_equal(outcomes.cycle[c, rows], expected.cycle)
             assert outcomes.confidence[c, rows] == pytest.approx(expected.confidence, rel=1e-4)
+
+
+@pytest.mark.parametrize("speakers", [6, [""] * 6])
+def test_the_recommended_system_gives_the_answers_of_the_hypotheses(tmp_path, speakers):
+    overrides = FEW | {"recommended.correction": "pooled"}
+    outputs, config = write_scores(tmp_path, WORDS, speakers=speakers, margin=6, overrides=overrides)
+    outcomes = corrected(outputs, config, "sat", "fmllr")
+    hypotheses.run(outputs, config)
+    rows = [line.split("\t") for line in outputs.hypotheses.read_text().splitlines()[1:]]
+    assert [row[1] for row in rows] == [WORDS[label] for label in outcomes.labels[-1, -1]]
+    assert [float(row[2]) for row in rows] == pytest.approx(outcomes.confidence[-1], abs=1e-4)
+
+
+def test_a_list_may_hold_unsaid_words_and_lack_said_ones(tmp_path):
+    listed = ["b", "c", "d", "unsaid"]
+    overrides = FEW | {"report.sizes": [2]}
+    outputs, config = write_scores(tmp_path, "abcd", margin=500, overrides=overrides, listed_words=listed)
+    labels = corrected(outputs, config).labels[0]
+    truth = outcomes_file.tested(Corpus.load(outputs.corpus))[1]
+    loglik = Scores.load([outputs.scores("f0", "mle", "none", 0)]).loglik
+    assert (labels != truth).sum(axis=1).tolist() == [18, 18]  # every "a", at both sizes
+    assert np.array_equal(labels[-1], loglik.argmax(axis=1))
+    assert 3 in labels[-1]
 
 
 def test_each_list_has_its_own_first_pass_and_bias(tmp_path):

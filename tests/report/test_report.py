@@ -14,7 +14,7 @@ import soundfile
 
 from generated_run import finish, write_scores, write_summary
 from isoword.decoding.scores import Scores
-from isoword.stages import report
+from isoword.stages import hypotheses, report
 
 ODD_WORDS = ["<b>", "=1+1", "007", "nan", "$x^{$", "turn left", 'a,"b', "שלום", "</table><script>", "{{x}}"]
 SPEAKERS = ["<i>", "@s", "c", "d", "e", "f"]
@@ -111,7 +111,50 @@ def test_every_file_gives_the_same_errors(folder):
     line = f"%SER {errors / 1.8:.2f} [ {errors} / 180 ]"
     assert line in (folder / "summary.txt").read_text()
     assert line in page_of(folder)
-    assert re.search("<strong>(.*?)%", page_of(folder))[1] == f"{errors / 1.8:.2f}"
+    assert sum(int(row["errors"]) for row in read_csv(folder / "words.csv")) == errors
+    assert sum(int(row["given_wrongly"]) for row in read_csv(folder / "words.csv")) == errors
+    alone = int(error_rates(folder)["sat", "single", "none", 10]["errors"])
+    assert sum(int(row["errors_alone"]) for row in read_csv(folder / "words.csv")) == alone
+    assert re.findall("<strong>(.*?)%", page_of(folder))[:2] == [f"{alone / 1.8:.2f}", f"{errors / 1.8:.2f}"]
+
+
+def test_what_a_builder_needs_comes_before_the_papers_tables_which_are_folded(folder):
+    page = page_of(folder)
+    sections = re.findall('<section id="(.*?)"', page)
+    assert sections[:5] == ["answer", "words", "confusions", "suspects", "thresholds"]
+    assert sections[-1] == "experiments"
+    assert '<details class="folded" id="corrections">' in page
+    assert "all 10 words of the model" in page
+
+
+def test_a_threshold_loses_and_catches_what_the_hypotheses_say(run, folder):
+    hypotheses.run(*run)
+    rows = read_csv(run[0].hypotheses, delimiter="\t")
+    right = np.array([row["word"] == sorted(ODD_WORDS)[n // 3 % 10] for n, row in enumerate(rows)])
+    rejected = np.array([float(row["confidence"]) < 0.5 for row in rows])
+    shown = [row for row in cells(folder, "threshold-table") if row[2] == "0.5"][-1]
+    shares = (rejected[right], rejected[~right], ~right[~rejected])
+    assert shown[3:] == [f"{100 * share.mean():.1f}" for share in shares]
+
+
+def test_suspects_are_ranked_and_a_label_that_was_recognised_is_no_other_word(folder):
+    rows = read_csv(folder / "suspects.csv")
+    evidence = [float(row["evidence"]) for row in rows]
+    assert len(rows) == 180 and evidence == sorted(evidence, reverse=True)
+    assert all(bool(row["why"]) == (nats > 0) for row, nats in zip(rows, evidence, strict=True))
+    errors = {row["utterance"] for row in read_csv(folder / "errors.csv")}
+    assert {row["utterance"] for row in rows if row["why"] == "another word"} <= errors
+    assert cells(folder, "suspect-table")[1][0].startswith("u000179")
+
+
+def test_the_report_names_its_list_and_counts_words_outside_it(tmp_path):
+    fields = {"word_list": "/lists/<b>.txt", "listed_words": ["b", "c", "unsaid"]}
+    folder = finish(*write_scores(tmp_path, "abc", margin=500, overrides=FEW, **fields))
+    assert error_rates(folder)["sat", "single", "none", 3]["errors"] == "18"
+    page = page_of(folder)
+    assert "the 3 words of <bdi>/lists/&lt;b&gt;.txt" in page
+    assert "never says 1 of them" in page and "not on that list in 18 test utterances" in page
+    assert "/lists/<b>.txt" in (folder / "summary.txt").read_text()
 
 
 def test_significance_is_against_the_mle_first_pass(folder):
@@ -142,7 +185,7 @@ def test_the_papers_tables(folder, table, biases):
 def test_the_steps_end_in_the_recommended_system_and_balanced_is_no_headline(folder):
     names = [row[0] for row in cells(folder, "step-table")[1:]]
     assert names == ["MLE", "SAT", "SAT + fMLLR", "SAT + fMLLR + auto", "SAT, each utterance alone"]
-    opening = page_of(folder).split('id="criteria"')[0]
+    opening = page_of(folder).split('id="setup"')[0]
     assert "balanced" not in opening + (folder / "summary.txt").read_text()
 
 

@@ -3,25 +3,23 @@
 import base64
 import io
 from collections.abc import Sequence
-from itertools import chain, islice, zip_longest
 
-from isoword.report.breakdown import Confusion
-from isoword.report.results import Answer, Results
+from isoword.report.breakdown import Confusion, examples
+from isoword.report.results import Results, Trial
 
 MAX_CLIP_S = 5  # keeps the page small
 
 
-def playable_errors(results: Results, confusions: Sequence[Confusion]) -> list[tuple[Answer, str]]:
+def playable_errors(results: Results, confusions: Sequence[Confusion]) -> list[tuple[Trial, str]]:
     """One error of each pair in turn, each with its WAV file as a data URL."""
     count, settings = results.config["report"]["audio_examples"], results.config["corpus"]
-    if count == 0 or settings["kaldi_features"]:
+    if count == 0 or results.corpus.has_frames:
         return []
     import soundfile
 
     from isoword.corpus.audio import read_utterances
 
-    in_turn = chain.from_iterable(zip_longest(*(pair.answers for pair in confusions[:count])))
-    chosen = list(islice(filter(None, in_turn), count))
+    chosen = examples(confusions, count)
     rate = results.corpus.sample_rate
     audio = read_utterances(
         [error.utterance for error in chosen], sample_rate=rate, channel=settings["channel"]

@@ -6,6 +6,8 @@ import numpy as np
 
 from isoword.report.statistics import Rate, error_rate
 
+ROUND_THRESHOLDS = (0.2, 0.5, 0.9)
+LOST_SHARE = 0.05
 CALIBRATION_EDGES = (0.2, 0.4, 0.6, 0.8, 0.9, 0.99)
 MIN_BIN_UTTERANCES = 5
 
@@ -33,9 +35,17 @@ def area_under_roc(wrong: np.ndarray, confidence: np.ndarray) -> float | None:
     """The chance that an error has less confidence than a right answer; None without both."""
     if wrong.all() or not wrong.any():
         return None
-    errors, counts = _by_confidence(wrong, confidence)
-    right = counts - errors
-    return float(errors @ (right.cumsum() - right / 2) / (errors.sum() * right.sum()))
+    from sklearn.metrics import roc_auc_score  # slow to import
+
+    return float(roc_auc_score(~wrong, confidence))
+
+
+def thresholds(wrong: np.ndarray, confidence: np.ndarray) -> list[float]:
+    """The round thresholds, and one with four decimals that loses at most LOST_SHARE of right answers."""
+    if wrong.all():
+        return list(ROUND_THRESHOLDS)
+    exact = np.quantile(confidence[~wrong].astype(float), LOST_SHARE, method="inverted_cdf")
+    return sorted({*ROUND_THRESHOLDS, float(np.floor(exact * 1e4) / 1e4)})
 
 
 def rejection_curve(wrong: np.ndarray, confidence: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

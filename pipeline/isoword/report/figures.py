@@ -1,7 +1,8 @@
 """The plots, as SVG. None holds a user's text, so none needs another script's font."""
 
 import io
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from itertools import groupby
 
 import matplotlib
@@ -42,11 +43,18 @@ MAX_CURVE_POINTS = 200
 MAX_PLOTTED_FOLDS = 10
 
 
-def draw(results: Results) -> dict[str, str | None]:
-    """Every plot by name: its SVG, or None where this run has nothing to plot."""
+@contextmanager
+def house_style() -> Iterator[None]:
+    """Ours, whatever the user's matplotlibrc says."""
     with matplotlib.rc_context():
         matplotlib.rcdefaults()
         matplotlib.rcParams.update(STYLE)
+        yield
+
+
+def draw(results: Results) -> dict[str, str | None]:
+    """Every plot by name: its SVG, or None where this run has nothing to plot."""
+    with house_style():
         figures = {
             "error_rates": _error_rates(results),
             "iterations": _iterations(results),
@@ -54,10 +62,10 @@ def draw(results: Results) -> dict[str, str | None]:
             "confidence": _confidence(results),
         }
         synthetic = results.corpus.synthetic
-        return {name: _svg(figure, synthetic) if figure else None for name, figure in figures.items()}
+        return {name: as_svg(figure, synthetic) if figure else None for name, figure in figures.items()}
 
 
-def _svg(figure: Figure, synthetic: bool) -> str:
+def as_svg(figure: Figure, synthetic: bool) -> str:
     if synthetic:  # a plot is pasted elsewhere, so it carries its own label
         figure.suptitle("Synthetic speech", x=0.995, ha="right", color=GREY, fontsize=9, style="italic")
     text = io.StringIO()
@@ -163,7 +171,7 @@ def _objective(axes: Axes, folds: Sequence[Sequence[Step]]) -> None:
 def _confidence(results: Results) -> Figure:
     figure, (rejection, calibration) = _panels(2, height_in=3.2)
     calibration.plot([0, 1], [0, 100], color="#bbbbbb", lw=1)
-    for system in (results.best, results.single):
+    for system in (results.single, results.best):
         wrong, confidence = results.wrong(system), results.confidence(system)
         style = _system_style(results, system)
         rejected, errors = rejection_curve(wrong, confidence)

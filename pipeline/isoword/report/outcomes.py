@@ -9,6 +9,7 @@ from isoword.corpus.manifest import Corpus, Utterance
 from isoword.files import replacing
 
 NO_ANSWER = -1
+NOT_A_CHOICE = -2  # the true word of an utterance, when the list of choices lacks it
 
 
 @dataclass(frozen=True)
@@ -17,7 +18,7 @@ class Outcomes:
 
     corrections: np.ndarray  # (corrections,) names
     sizes: np.ndarray  # (sizes,) ascending; the last is the whole vocabulary
-    labels: np.ndarray  # (corrections, sizes, utterances) indexes into the test vocabulary, or NO_ANSWER
+    labels: np.ndarray  # (corrections, sizes, utterances) indexes into Corpus.choices, or NO_ANSWER
     confidence: np.ndarray  # (corrections, utterances) at the whole vocabulary
     cycle: np.ndarray  # (corrections, utterances) at the whole vocabulary
     iterated: np.ndarray  # (iterated,) names of the corrections that were iterated
@@ -34,7 +35,8 @@ class Outcomes:
 
 
 def tested(corpus: Corpus) -> tuple[list[Utterance], np.ndarray]:
-    """The test utterances of all folds in order of id, and each one's index in the test vocabulary."""
+    """The test utterances of all folds in order of id, and the index of each one's word in the choices."""
     utterances = [corpus.utterances[i] for i in sorted(i for fold in corpus.folds for i in fold.test)]
-    column = {word: i for i, word in enumerate(corpus.test_vocabulary)}
-    return utterances, np.array([column[utterance.word] for utterance in utterances], dtype=np.int32)
+    column = {word: i for i, word in enumerate(corpus.choices)}
+    truth = [column.get(utterance.word, NOT_A_CHOICE) for utterance in utterances]
+    return utterances, np.array(truth, dtype=np.int32)

@@ -1,6 +1,7 @@
 """The report as one HTML page that needs no other file."""
 
 import base64
+import math
 import platform
 from collections.abc import Mapping, Sequence
 from importlib.metadata import version
@@ -11,11 +12,12 @@ import yaml
 
 from isoword.corpus.manifest import Corpus, Utterance
 from isoword.report import systems
-from isoword.report.breakdown import confusions, speaker_errors
+from isoword.report.breakdown import confusions, ranked_suspects, speaker_errors, word_errors
 from isoword.report.clips import MAX_CLIP_S, playable_errors
-from isoword.report.detection import area_under_roc, flagging
+from isoword.report.detection import area_under_roc, flagging, thresholds
 from isoword.report.figures import MAX_PLOTTED_FOLDS
 from isoword.report.results import Results
+from isoword.report.spectrograms import spectrograms
 
 PACKAGES = (
     "isoword",
@@ -42,29 +44,37 @@ def render(results: Results, plots: Mapping[str, str | None]) -> str:
     environment.filters |= {"count": "{:,}".format, "fixed": "{:.2f}".format, "svg_url": _svg_url}
     environment.globals |= {"results": results, "plots": plots}
     corpus, config = results.corpus, results.config
-    pairs = confusions(results.answers())
-    speakers = speaker_errors(results)
+    pairs = confusions(results.trials())
+    speakers, words = speaker_errors(results), word_errors(results)
     corrected = map(results.baseline.corrected, results.corrections)
     trained = [corpus.utterances[i] for i in {i for fold in corpus.test_folds for i in fold.train}]
+    parts = {"Training": trained, "Test": results.utterances}
     return environment.get_template("page.html").render(
         corpus=corpus,
         config=config,
         steps=systems.steps(config),
         bias_tables=_bias_tables(results.corrections),
         speakers=speakers,
-        worst_rate=max(max(row.baseline_errors, row.errors) / row.utterances for row in speakers),
+        worst_speaker_rate=max(max(row.baseline_errors, row.errors) / row.utterances for row in speakers),
+        words=words,
+        worst_word_rate=max(max(row.errors_alone, row.errors) / max(row.utterances, 1) for row in words),
+        unsaid=len(set(results.words) - {utterance.word for utterance in results.utterances}),
+        suspects=[row for row in ranked_suspects(results) if row.why],
+        infinity=math.inf,
+        thresholds=thresholds,
         cyclic=[
             system for system in dict.fromkeys([results.best, *corrected]) if results.cycle(system).any()
         ],
         confusions=pairs,
         clips=playable_errors(results, pairs),
+        spectrograms=spectrograms(results, pairs),
         max_clip_s=MAX_CLIP_S,
         flagging=flagging,
         area_under_roc=area_under_roc,
-        parts={"Training": _extent(trained), "Test": _extent(results.utterances)},
+        parts={name: _extent(part) for name, part in parts.items() if part},
         unheard=len(_unheard(corpus)),
         plotted_folds=MAX_PLOTTED_FOLDS,
-        settings=yaml.safe_dump(config, sort_keys=False, allow_unicode=True),
+        settings=yaml.safe_dump(results.settings, sort_keys=False, allow_unicode=True),
         versions={"Python": platform.python_version()} | {name: version(name) for name in PACKAGES},
     )
 

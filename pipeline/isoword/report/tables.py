@@ -1,47 +1,48 @@
-"""The report's files for scripts and spreadsheets."""
+"""The report's files for scripts and spreadsheets. They hold in full what the page shows the top of."""
 
-import csv
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterator
 from itertools import product
 from pathlib import Path
 
-from isoword.files import replacing
-from isoword.report.breakdown import confusions, speaker_errors
+from isoword.report.breakdown import (
+    SpeakerErrors,
+    Suspect,
+    WordErrors,
+    confusions,
+    ranked_suspects,
+    speaker_errors,
+    word_errors,
+)
 from isoword.report.results import Results
+from isoword.report.statistics import Comparison
+from isoword.tables.writing import write_csv, write_tsv
 
-ROW_NAMES = ("system", "adaptation", "correction", "vocabulary")
-FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
-
-
-def error_rates(results: Results) -> str:
-    """The text of error_rates.tsv."""
-    rows: list[Sequence[object]] = [(*ROW_NAMES, "errors", "utterances", "error_pct", "ci_low", "ci_high")]
-    for system, size in product(results.systems, results.sizes):
-        rate = results.rate(system, size)
-        percents = (f"{value:.4f}" for value in (rate.percent, rate.low, rate.high))
-        rows.append((*system, size, rate.errors, rate.utterances, *percents))
-    return "".join("\t".join(map(str, row)) + "\n" for row in rows)
+SYSTEM_COLUMNS = ("system", "adaptation", "correction", "vocabulary")
+P_DIGITS = 10  # the exact tests are good to about 1e-12
 
 
-def write_spreadsheets(results: Results, folder: Path) -> None:
-    """Write in full what the page shows only the top of."""
-    answers = list(results.answers())
-    write_csv(
-        folder / "speakers.csv",
-        ("speaker", "utterances", "baseline_errors", "errors"),
-        speaker_errors(results),
+def write_tables(results: Results, folder: Path) -> None:
+    trials = list(results.trials())
+    write_tsv(
+        folder / "error_rates.tsv",
+        (*SYSTEM_COLUMNS, "errors", "utterances", "error_pct", "ci_low", "ci_high"),
+        _error_rates(results),
     )
+    write_csv(folder / "significance.csv", (*SYSTEM_COLUMNS, *Comparison._fields), _significance(results))
+    write_csv(folder / "speakers.csv", SpeakerErrors._fields, speaker_errors(results))
+    write_csv(folder / "words.csv", WordErrors._fields, word_errors(results))
+    write_csv(folder / "suspects.csv", Suspect._fields, ranked_suspects(results))
     write_csv(
         folder / "confusions.csv",
         ("said", "heard", "errors", "times_said"),
-        ((pair.said, pair.heard, len(pair.answers), pair.times_said) for pair in confusions(answers)),
+        ((pair.said, pair.heard, len(pair.trials), pair.times_said) for pair in confusions(trials)),
     )
     write_csv(
         folder / "errors.csv",
         ("utterance", "speaker", "said", "heard", "confidence", "cycle"),
         (
             (utterance.id, utterance.speaker, utterance.word, heard, round(confidence, 4), int(cycle))
-            for utterance, heard, confidence, cycle in answers
+            for utterance, heard, confidence, cycle in trials
             if heard != utterance.word
         ),
     )
@@ -51,26 +52,16 @@ def write_spreadsheets(results: Results, folder: Path) -> None:
         ("kind", "finding"),
         ((kind, finding) for kind, found in findings.items() for finding in found),
     )
-    write_csv(
-        folder / "significance.csv",
-        (*ROW_NAMES, "mended", "broken", "p_utterances", "p_speakers"),
-        (
-            (
-                *system,
-                size,
-                *(x if x is None else round(x, 10) for x in results.against_baseline(system, size)),
-            )
-            for system, size in product(results.systems, results.sizes)
-        ),
-    )
 
 
-def write_csv(path: Path, header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
-    """Text is quoted, and gets an apostrophe where a spreadsheet would run it. Excel needs the BOM."""
-    with replacing(path) as partial, partial.open("w", encoding="utf-8-sig", newline="") as file:
-        writer = csv.writer(file, quoting=csv.QUOTE_NONNUMERIC)
-        writer.writerow(header)
-        for row in rows:
-            writer.writerow(
-                f"'{x}" if isinstance(x, str) and x.startswith(FORMULA_STARTS) else x for x in row
-            )
+def _error_rates(results: Results) -> Iterator[tuple]:
+    for system, size in product(results.systems, results.sizes):
+        rate = results.rate(system, size)
+        percents = (f"{value:.4f}" for value in (rate.percent, rate.low, rate.high))
+        yield *system, size, rate.errors, rate.utterances, *percents
+
+
+def _significance(results: Results) -> Iterator[tuple]:
+    for system, size in product(results.systems, results.sizes):
+        test = results.against_baseline(system, size)
+        yield *system, size, *(None if value is None else round(value, P_DIGITS) for value in test)

@@ -1,33 +1,33 @@
 """Write the page, its plots, the tables and the terminal's summary."""
 
 import logging
-from pathlib import Path
 
-from isoword.files import replacing
-from isoword.outputs import Outputs
-from isoword.report import figures, page, tables
+from isoword.corpus.manifest import Corpus
+from isoword.model.history import read_summary
+from isoword.model.model import Model
+from isoword.outputs import Outputs, conditions, recommended
+from isoword.report.outcomes import Outcomes
 from isoword.report.results import Results
-from isoword.report.summary import summary
+from isoword.report.suspects import Suspects
+from isoword.report.systems import System
+from isoword.report.writing import write_report
 from isoword.settings import Config
+from isoword.stages.models import load_for_test
 
 logger = logging.getLogger(__name__)
 
 
 def run(outputs: Outputs, config: Config) -> None:
-    results = Results(outputs, config)
-    plots = figures.draw(results)
-    for name, svg in plots.items():
-        if svg is None:  # an earlier run may have drawn it
-            (outputs.report / f"{name}.svg").unlink(missing_ok=True)
-        else:
-            _write(outputs.report / f"{name}.svg", svg)
-    tables.write_spreadsheets(results, outputs.report)
-    _write(outputs.report / "error_rates.tsv", tables.error_rates(results))
-    _write(outputs.report / "summary.txt", summary(results))
-    _write(outputs.report / "index.html", page.render(results, plots))
+    corpus = Corpus.load(outputs.corpus)
+    folds = [fold.name for fold in corpus.test_folds]
+    outcomes = {System(*pair): Outcomes.load(outputs.outcomes(*pair)) for pair in conditions(config)}
+    models = {"base": [read_summary(outputs.base(fold)) for fold in folds]}
+    for system in outcomes:
+        models[system.model] = [read_summary(outputs.system(fold, system.model)) for fold in folds]
+
+    def recommended_model(fold: str) -> Model:
+        return load_for_test(outputs.system(fold, recommended(config)[0]), corpus)
+
+    results = Results(corpus, config, outcomes, models, Suspects.load(outputs.suspects), recommended_model)
+    write_report(results, outputs.report)
     logger.info("Wrote %s", outputs.report / "index.html")
-
-
-def _write(path: Path, text: str) -> None:
-    with replacing(path) as partial:
-        partial.write_text(text, encoding="utf-8")

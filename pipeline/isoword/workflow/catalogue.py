@@ -70,10 +70,13 @@ STAGES = {
         after=("refine", "adapt"),
         threaded=False,
     ),
+    "suspects": Stage(
+        "Rank the recordings that look mislabelled, cut short or empty.", after=("features", "train")
+    ),
     "report": Stage(
         "Write the report.",
         settings=("seed", "corpus", "features", "model", "refine", "recommended", "correction", "report"),
-        after=("correct",),
+        after=("correct", "suspects"),
         threaded=False,
     ),
 }

@@ -13,9 +13,10 @@ MINUTES = {
     "adapt": (20, 5),
     "score": (2, 10),
     "correct": (1, 5),
+    "suspects": (1, 1),
 }
 LIGHT_MINUTES = (0.5, 1)
-READS_FRAMES = ("features", "train", "refine", "adapt", "score")
+READS_FRAMES = ("features", "train", "refine", "adapt", "score", "suspects")
 FRAMES_MB_AN_HOUR = 60  # 100 frames a second of 40 float32 values
 
 
