@@ -59,6 +59,11 @@ class FrontEnd(ABC):
     def from_fields(cls, fields: Mapping[str, Any]) -> "FrontEnd":
         """Undo `fields`. Raises ValueError, KeyError or TypeError if they are damaged."""
 
+    @property
+    def parts(self) -> list[slice]:
+        """Runs of columns that each describe the whole sound, as an encoder's layers do."""
+        return [slice(0, self.dimensions)]
+
     def live(self, frames: np.ndarray) -> np.ndarray:
         """(frames,) False for digital silence, if this front end can tell."""
         return np.ones(len(frames), bool)

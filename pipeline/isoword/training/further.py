@@ -7,43 +7,62 @@ import numpy as np
 from isoword.features.front_end import FrontEnd
 from isoword.features.normalise import Normaliser
 from isoword.features.observations import FeatureSet, on_clock
-from isoword.features.speech import group
-from isoword.model.model import Model
+from isoword.features.speech import Speech, group
+from isoword.model.model import Member, Model
 from isoword.training.data import base_models
 from isoword.training.examples import Examples
 from isoword.training.lda import discriminant
 from isoword.training.likelihood import Trainer
 from isoword.training.members import Guide, MemberRecipe, train_member
 
-REDUCED_DIMENSIONS = 64
-RIDGE = 0.05  # of the mean variance; wide frames have more directions than a small corpus can estimate
-MEMBERS = (MemberRecipe(context_frames=0, dimensions=48, weight=2.0),)
+REDUCED_DIMENSIONS = 64  # of each part of a frame
+RIDGE = 0.1  # of the mean variance; wide frames have more directions than a small corpus can estimate
+MEMBERS = (MemberRecipe(context_frames=0, dimensions=48, weight=2.0),)  # on each part
 
 
 def add_front_end(
     model: Model, front_end: FrontEnd, base: Model, examples: Examples, trainer: Trainer
 ) -> Model:
-    """The model with one more feature set, and members on it."""
+    """The model with one more feature set, and members on each of the front end's parts."""
     data = examples.training_set(warped=False, seed=0)
     guide = Guide.of(base_models(base, data.with_features(base.feature_sets[0].normaliser(data.speech))))
-    sample = _wide_frames(examples, front_end, guide.rows)
-    reduction = discriminant(
-        sample, guide.states, REDUCED_DIMENSIONS, RIDGE * float(sample.var(axis=0).mean())
-    )
+    reductions = [_reduction(examples, front_end, part, guide) for part in front_end.parts]
+    reduction = np.vstack(reductions)
     speech = on_clock(
         examples.clips, examples.trimmed, clock=base.clock, front_end=front_end, reduction=reduction
     )
     normaliser, number = Normaliser.fit(speech), len(model.feature_sets)
-    normalised = normaliser(speech.alone())
-    members = [
-        train_member(recipe, trainer, guide, normalised, phase=f"{front_end.kind} member", feature_set=number)
-        for recipe in MEMBERS
-    ]
+    normalised, members = normaliser(speech.alone()), []
+    for columns in np.split(np.arange(len(reduction)), len(reductions)):
+        own = Speech(normalised.frames.take(columns, axis=1), normalised.bounds, normalised.speakers)
+        for recipe in MEMBERS:
+            member = train_member(
+                recipe, trainer, guide, own, phase=f"{front_end.kind} member", feature_set=number
+            )
+            members.append(_reading_all(member, columns, len(reduction)))
     return replace(
         model,
         feature_sets=[*model.feature_sets, FeatureSet(front_end, normaliser, reduction)],
         members=[*model.members, *members],
     )
+
+
+def _reduction(examples: Examples, front_end: FrontEnd, part: slice, guide: Guide) -> np.ndarray:
+    sample = _wide_frames(examples, front_end, guide.rows)[:, part].copy()
+    matrix = discriminant(sample, guide.states, REDUCED_DIMENSIONS, RIDGE * float(sample.var(axis=0).mean()))
+    return _widened(matrix, np.arange(front_end.dimensions)[part], front_end.dimensions)
+
+
+def _reading_all(member: Member, columns: np.ndarray, dimensions: int) -> Member:
+    return replace(member, matrix=_widened(member.matrix, columns, dimensions))
+
+
+def _widened(matrix: np.ndarray, columns: np.ndarray, dimensions: int) -> np.ndarray:
+    """A matrix for `project` that reads some columns of each frame, as one that takes whole frames."""
+    taps = matrix[:, :-1].reshape(len(matrix), -1, len(columns))
+    wide = np.zeros((*taps.shape[:2], dimensions))
+    wide[:, :, columns] = taps
+    return np.column_stack([wide.reshape(len(matrix), -1), matrix[:, -1]])
 
 
 def _wide_frames(examples: Examples, front_end: FrontEnd, rows: np.ndarray) -> np.ndarray:
