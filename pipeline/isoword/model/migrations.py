@@ -46,6 +46,7 @@ def from_format_1(old: Header, array: Callable[[str], np.ndarray]) -> Header:
         "members": [member | {"feature_set": 0, "weight": 1.0} for member in old["members"]],
         "endpoints": endpoints,
         "decoding": to_builtins(FORMAT_1_DECODING),
+        "verifier": None,
     }
 
 

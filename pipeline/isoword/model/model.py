@@ -18,6 +18,7 @@ from isoword.model.history import Step
 from isoword.model.options import DECODING, DecodingOptions
 from isoword.model.pool import Pool
 from isoword.model.tying import Pronunciations, Tying
+from isoword.model.verifier import Verifier
 
 
 @dataclass(frozen=True)
@@ -52,6 +53,7 @@ class Model:
     correction: str = "auto"
     endpoints: EndpointOptions = ENDPOINTS
     decoding: DecodingOptions = DECODING
+    verifier: Verifier | None = None  # without one, every sound is taken for a word
 
     @property
     def adapts(self) -> bool:

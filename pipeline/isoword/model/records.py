@@ -12,6 +12,7 @@ from isoword.model.history import Summary
 from isoword.model.model import Member, Model
 from isoword.model.pool import Pool
 from isoword.model.tying import Tying
+from isoword.model.verifier import Verifier
 
 Keep = Callable[[str, np.ndarray], schema.ArrayName]
 """Puts an array into the archive under a path, and gives the name that stands for it."""
@@ -34,6 +35,7 @@ def model_record(model: Model, keep: Keep) -> schema.ModelRecord:
         ],
         endpoints=model.endpoints,
         decoding=model.decoding,
+        verifier=None if model.verifier is None else _verifier_record(model.verifier, keep),
         vocabulary=model.vocabulary,
         lexicon=model.lexicon,
         spelled=model.spelled,
@@ -49,6 +51,7 @@ def model_from(record: schema.ModelRecord, summary: Summary, fetch: Fetch) -> Mo
         members=[_member_from(member, fetch) for member in record.members],
         endpoints=record.endpoints,
         decoding=record.decoding,
+        verifier=None if record.verifier is None else _verifier_from(record.verifier, fetch),
         vocabulary=record.vocabulary,
         lexicon=record.lexicon,
         spelled=record.spelled,
@@ -133,3 +136,12 @@ def _member_from(record: schema.MemberRecord, fetch: Fetch) -> Member:
         adaptive=record.adaptive,
         weight=record.weight,
     )
+
+
+def _verifier_record(verifier: Verifier, keep: Keep) -> schema.VerifierRecord:
+    weights = keep("verifier/weights", verifier.weights)
+    return schema.VerifierRecord(weights, verifier.rivals, verifier.decibel)
+
+
+def _verifier_from(record: schema.VerifierRecord, fetch: Fetch) -> Verifier:
+    return Verifier(fetch(record.weights), record.rivals, record.decibel)

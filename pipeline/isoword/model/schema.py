@@ -65,12 +65,19 @@ class MemberRecord(Record):
     weight: Annotated[float, Meta(gt=0)]
 
 
+class VerifierRecord(Record):
+    weights: ArrayName
+    rivals: list[str]
+    decibel: Annotated[float, Meta(gt=0)]
+
+
 class ModelRecord(Record):
     format: int
     feature_sets: Annotated[list[FeatureSetRecord], Meta(min_length=1)]
     members: Annotated[list[MemberRecord], Meta(min_length=1)]
     endpoints: EndpointOptions
     decoding: DecodingOptions
+    verifier: VerifierRecord | None
     vocabulary: Annotated[list[str], Meta(min_length=1)]
     lexicon: dict[str, list[tuple[str, ...]]] | None
     spelled: bool

@@ -6,6 +6,7 @@ from isoword.features.observations import FeatureSet
 from isoword.model.model import Member, Model
 from isoword.model.pool import Pool
 from isoword.model.tying import NEIGHBOURS, Tying
+from isoword.model.verifier import MEASURES
 
 SUM_TOLERANCE = 1e-3  # of probabilities that should add up to 1
 
@@ -17,6 +18,9 @@ def validate(model: Model) -> None:
     _require(model.feature_sets[0].reduction is None, "feature set")
     _require(not all(member.adaptive for member in model.members), "list of members")
     _require(model.decoding.scale > 0, "scale")
+    if model.verifier is not None:
+        weights = model.verifier.weights
+        _require(weights.shape[1:] == (len(MEASURES) + 1,) and len(weights) > 0, "verifier")
     for member in model.members:
         _require(member.feature_set < len(model.feature_sets), "list of members")
         _require(_sound_pool(member.pool), "pool of states")

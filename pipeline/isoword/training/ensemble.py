@@ -8,6 +8,7 @@ from isoword.model.history import Step
 from isoword.model.model import Member, Model
 from isoword.parallel import each
 from isoword.settings import ModelSettings
+from isoword.training.calibration import calibrate
 from isoword.training.data import base_models
 from isoword.training.examples import Examples
 from isoword.training.further import add_front_end
@@ -46,4 +47,4 @@ def train_ensemble(base: Model, examples: Examples, settings: ModelSettings, *, 
     model = replace(base, members=list(members), steps=steps[-1], augmented=warped)
     for front_end in examples.front_ends[1:]:
         model = add_front_end(model, front_end, base, examples, trainer_for(len(model.members)))
-    return model
+    return calibrate(model, examples)
