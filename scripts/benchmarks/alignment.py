@@ -17,8 +17,6 @@ SCRIPTS = Path(__file__).parent.parent
 RATE = 16000
 PARTS = {"train": (("kal16", "rms", "slt"), 400), "test": (("awb",), 300)}  # the voices, and words for each
 NOISE_DB = -40  # below the speech, since no microphone gives digital silence
-KALDI_HOP_S = 0.01
-KALDI_LAG_S = 0.0075  # from the start of a 25 ms window to the start of its middle 10 ms
 
 Boundaries = dict[str, list[float]]
 """For each utterance, the start of each phone and then the end of the last, in seconds."""
@@ -81,11 +79,11 @@ def say(word: str, voice: str, path: Path, rng: np.random.Generator) -> tuple[li
     return [phone.upper() for phone in phones[1:-1]], [float(end) for end in ends[:-1]]
 
 
-def read_ctm(text: str, *, lag_s: float = 0.0) -> Boundaries:
+def read_ctm(text: str) -> Boundaries:
     found: Boundaries = {}
     for line in text.splitlines():
         name, _, start, duration, _ = line.split()
-        found.setdefault(name, [float(start) + lag_s]).append(float(start) + float(duration) + lag_s)
+        found.setdefault(name, [float(start)]).append(float(start) + float(duration))
     return found
 
 
@@ -99,9 +97,9 @@ def kaldi_boundaries(programs: Path, out: Path, system: str, part: str) -> Bound
     graph = (out / system / "tree", model, out / "lang/L.fst")
     speech = (f"ark:{out}/feats_{part}/feats.ark", f"ark:{out}/text.int")
     spend(programs / "gmm-align", *scales, *graph, *speech, alignments)
-    spend(programs / "ali-to-phones", "--ctm-output", f"--frame-shift={KALDI_HOP_S}", model, alignments, ctm)
+    spend(programs / "ali-to-phones", "--ctm-output", model, alignments, ctm)
     phones = [line for line in ctm.read_text().splitlines() if line.split()[-1] != "1"]
-    return read_ctm("\n".join(phones), lag_s=KALDI_LAG_S)
+    return read_ctm("\n".join(phones))
 
 
 def errors(truth: Boundaries, found: Boundaries) -> str:

@@ -15,7 +15,7 @@ from isoword.features.choice import extract
 from isoword.model.storage import load_model
 from tones import LEXICON, RATE, say
 
-TOLERANCE_S = 0.06
+TOLERANCE_S = 0.025
 
 
 def timed(phones, rng, *, before_s, after_s=0.3):

@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from isoword.alignment.edges import tighten
 from isoword.corpus.findings import some
 from isoword.errors import IsowordError
 from isoword.features.endpoints import has_sound
@@ -51,15 +52,15 @@ def align(
     alignments: list[Alignment | None] = [None] * len(clips)
     for rows in speaker_batches(speakers):
         observations = model.observe([clips[u] for u in rows], [speakers[u] for u in rows])
-        for n, phones, times in _chain_times(model, observations, [ways[u] for u in rows]):
+        for n, phones, times in _state_times(model, observations, [ways[u] for u in rows]):
             alignments[rows[n]] = _named(words[rows[n]], phones, aligning_members(model)[0].tying, times)
     return alignments
 
 
-def _chain_times(
+def _state_times(
     model: Model, observations: Observations, words: Pronunciations
 ) -> Iterator[tuple[int, Phones, np.ndarray]]:
-    """The number and phones of each utterance that aligns, and the times between its chain's positions."""
+    """The number and phones of each utterance that aligns, and the times between its word's states."""
     normalised = model.normalise(observations)
     members = aligning_members(model)
     features = [member.features(normalised) for member in members]
@@ -77,6 +78,10 @@ def _chain_times(
     for n, (row, way) in enumerate(zip(rows, labels.word, strict=True)):
         edges = np.append(0, np.cumsum(durations[slots[n] : slots[n + 1]]))
         edges *= features[0].lengths[row] / edges[-1]  # makes up for the negligible posteriors
+        sizes = states_of_phones(members[0].tying, ways[way])
+        silences = (len(edges) - 1 - sum(sizes)) // 2
+        edges = edges[silences : len(edges) - silences]
+        edges = tighten(edges, observations.sets[0][row], sizes=sizes, hop_s=model.clock.hop_s)
         # A frame's time is its middle, so it begins half a frame before.
         times = model.clock.times(observations.first_frame[row] + edges - 0.5)
         yield int(row), ways[way], np.maximum(times, 0)
@@ -144,10 +149,8 @@ def states_of_phones(tying: Tying, phones: Phones) -> list[int]:
 
 
 def _named(word: str, phones: Phones, tying: Tying, times: np.ndarray) -> Alignment:
-    """From the times of all the edges of a chain's positions, with those of its silences."""
-    sizes = states_of_phones(tying, phones)
-    silences = (len(times) - 1 - sum(sizes)) // 2
-    edges = times[silences : len(times) - silences].tolist()
+    """From the start of each state and the end of the last."""
+    sizes, edges = states_of_phones(tying, phones), times.tolist()
     phone_intervals, state_intervals, first = [], [], 0
     for phone, size in zip(phones, sizes, strict=True):
         phone_intervals.append(Interval(phone, edges[first], edges[first + size]))
