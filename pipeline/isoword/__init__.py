@@ -10,17 +10,35 @@ from isoword.errors import IsowordError
 
 if TYPE_CHECKING:
     from isoword.api.classifier import WordClassifier
-    from isoword.api.recognizer import Recognition, Recognizer, load
+    from isoword.api.learner import Learner
+    from isoword.api.recognizer import Recognition, Recognizer, load, load_profile
     from isoword.api.train import train
     from isoword.decoding.correction import correct
+    from isoword.decoding.profile import Profile
 
-__all__ = ["IsowordError", "Recognition", "Recognizer", "WordClassifier", "correct", "load", "train"]
+__all__ = [
+    "IsowordError",
+    "Learner",
+    "Profile",
+    "Recognition",
+    "Recognizer",
+    "WordClassifier",
+    "correct",
+    "load",
+    "load_profile",
+    "train",
+]
 
 _HOMES = {
+    "Learner": "api.learner",
+    "Profile": "decoding.profile",
+    "Recognition": "api.recognizer",
+    "Recognizer": "api.recognizer",
     "WordClassifier": "api.classifier",
-    "train": "api.train",
     "correct": "decoding.correction",
-    **dict.fromkeys(("Recognition", "Recognizer", "load"), "api.recognizer"),
+    "load": "api.recognizer",
+    "load_profile": "api.recognizer",
+    "train": "api.train",
 }
 
 

@@ -5,7 +5,8 @@ from pathlib import Path
 import numpy as np
 import pytest
 import soundfile
-from sklearn.model_selection import GroupKFold, cross_val_score
+from sklearn.ensemble import VotingClassifier
+from sklearn.model_selection import GroupKFold, cross_val_predict, cross_val_score
 
 import isoword
 from isoword import IsowordError
@@ -30,7 +31,7 @@ def test_recognises_words_that_training_never_had(recognizer, speak):
     assert heard(recognizer.with_words(["asi", "eos", "sea", "oi"]), audio) == words
     renamed = recognizer.with_words(["007", "oi"], lexicon={"007": ["e o s", "s e a"]})
     assert heard(renamed, audio[1:]) == ["007", "007"]
-    with pytest.raises(IsowordError, match="none of the phones of '007'"):
+    with pytest.raises(IsowordError, match="lacks the phones EH"):
         recognizer.with_words(["007"], lexicon={"007": ["EH S"]})
 
 
@@ -226,3 +227,49 @@ def test_correct_takes_an_empty_cell_for_an_unknown_speaker(empty):
     )
     np.testing.assert_array_equal(given, unknown)
     assert not np.array_equal(named, unknown)
+
+
+def test_audio_and_models_may_be_bytes_or_open_files(recognizer, speak, tmp_path):
+    (audio,), _, _ = speak([4], ["oi"], 1)
+    soundfile.write(path := tmp_path / "oi.wav", *audio, "FLOAT")
+    recognizer.save(tmp_path / "model")
+    with path.open("rb") as file, (tmp_path / "model").open("rb") as model:
+        answers = isoword.load(model).recognize([path, path.read_bytes(), file])
+        assert answers == 3 * recognizer.recognize([audio])
+        for one in (file, path.read_bytes()):
+            with pytest.raises(IsowordError, match="in brackets"):
+                recognizer.recognize(one)
+    with (tmp_path / "model").open() as text, pytest.raises(IsowordError, match="binary mode"):
+        isoword.load(text)
+
+
+def test_unreadable_audio_may_be_skipped(recognizer, speak):
+    audio, _, _ = speak([4], takes=1)
+    answers = recognizer.recognize([b"text", *audio, "absent.wav"], speakers="ann", skip_bad=True)
+    assert answers[1:-1] == recognizer.recognize(audio, speakers="ann")
+    assert answers[0].word is None and "bytes" in answers[0].error and "absent.wav" in answers[-1].error
+    assert recognizer.recognize(["absent.wav"], skip_bad=True) == answers[-1:]
+
+
+def test_a_given_lexicon_is_in_the_models_phones(speak):
+    phones = {"a": "AA", "e": "EH", "i": "IY", "o": "OW", "s": "S"}
+    audio, words, _ = speak(range(2), ["ase", "oi"])
+    lexicon = {word: [[phones[letter] for letter in word]] for word in words}
+    trained = isoword.train(audio, words, lexicon=lexicon, settings=MLE)
+    stressed = trained.with_words(["ase", "New"], lexicon={"NEW": ["OW1 IY0"], "unused": ["ZH"]})
+    np.testing.assert_array_equal(stressed.score(audio), trained.score(audio))
+    replaced = trained.with_words(["ase"], lexicon={"ASE": ["OW IY"]})
+    np.testing.assert_array_equal(replaced.score(audio), trained.score(audio)[:, 1:])
+    with pytest.raises(IsowordError, match=r"lacks the phones ZH \(in 'new'\)"):
+        stressed.with_words(["new"], lexicon={"new": ["OW ZH IY"]})
+
+
+def test_renumbered_labels_are_spelled_as_their_words_or_refused(speak):
+    audio, words, speakers = speak(range(2), LEXICON[:4], 2)
+    options = {"groups": speakers, "cv": GroupKFold(2), "method": "predict_proba"}
+    classifier = isoword.WordClassifier(lexicon="letters", settings=MLE)
+    with pytest.raises(IsowordError, match="would spell digits"):
+        cross_val_predict(classifier, audio, words, **options)
+    voting = VotingClassifier([("only", classifier.set_params(words=words))], voting="soft").fit(audio, words)
+    assert voting.estimators_[0].recognizer_.vocabulary == sorted(LEXICON[:4])
+    np.testing.assert_allclose(voting.predict_proba(audio), classifier.fit(audio, words).predict_proba(audio))

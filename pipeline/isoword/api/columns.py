@@ -1,11 +1,11 @@
 """Lists as callers give them: generators, NumPy arrays and pandas columns, with their empty cells."""
 
-import os
 from collections.abc import Iterable, Mapping
 from typing import Any
 
 import numpy as np
 
+from isoword.corpus.audio import is_audio_file
 from isoword.corpus.text import cell_text
 from isoword.errors import IsowordError
 
@@ -18,7 +18,7 @@ Priors = Mapping[str, float] | Iterable[float] | None
 
 def utterances_of(audio: Any) -> list:
     """A list of utterances, and not one utterance or a table."""
-    if isinstance(audio, Iterable) and not isinstance(audio, str | os.PathLike) and not is_table(audio):
+    if isinstance(audio, Iterable) and not is_audio_file(audio) and not is_table(audio):
         items = list(audio)
         if not any(isinstance(item, int | float | np.number) for item in items):
             return items

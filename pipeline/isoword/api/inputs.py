@@ -1,48 +1,63 @@
 """Audio as callers give it, turned into frames."""
 
+import io
 import os
 from collections.abc import Sequence
 from numbers import Real
-from typing import TypeGuard
+from pathlib import Path
+from typing import IO, TypeGuard, cast
 
 import numpy as np
 
-from isoword.corpus.audio import conform, read_audio
-from isoword.corpus.recording import Channel
+from isoword.corpus.audio import AudioFile, conform, is_audio_file, read_audio
+from isoword.corpus.samples import Channel
 from isoword.errors import IsowordError
 from isoword.features.choice import extract
 from isoword.features.front_end import Clip, FrontEnd
 from isoword.parallel import each
 
-Audio = str | os.PathLike[str] | tuple[np.ndarray, int] | np.ndarray
-"""A file; samples with their rate; or samples at the model's rate."""
+Audio = AudioFile | tuple[np.ndarray, int] | np.ndarray
+"""A file by its path, as bytes or open; samples with their rate; or samples at the model's rate."""
+
+Stored = str | os.PathLike[str] | bytes | bytearray | memoryview | IO[bytes]
+"""A model or a profile: its path, its bytes, or its file, open in binary mode."""
+
+
+def path_or_buffer(stored: Stored, name: str) -> Path | io.BytesIO:
+    """An open file is read to its end, since a zip reader must seek, and a download can't."""
+    if isinstance(stored, str | os.PathLike):
+        return Path(stored)
+    content = stored.read() if hasattr(stored, "read") and not isinstance(stored, io.TextIOBase) else stored
+    if not isinstance(content, bytes | bytearray | memoryview):
+        raise IsowordError(f'{name} is a path, bytes, or a file in binary mode, as from open(path, "rb")')
+    return io.BytesIO(content)
 
 
 def has_rate(audio: object) -> TypeGuard[tuple[np.ndarray, int]]:
     """Whether it is the pair (samples, rate)."""
     if not (isinstance(audio, tuple) and len(audio) == 2):
         return False
-    return isinstance(audio[1], Real) and not isinstance(audio[0], str | os.PathLike | tuple)
+    return isinstance(audio[1], Real) and not (is_audio_file(audio[0]) or isinstance(audio[0], tuple))
 
 
 def samples_of(audio: Audio, sample_rate: int, channel: Channel) -> np.ndarray:
-    if isinstance(audio, str | os.PathLike):
-        return read_audio(os.fspath(audio), sample_rate=sample_rate, channel=channel)
+    if is_audio_file(audio):
+        return read_audio(audio, sample_rate=sample_rate, channel=channel)
     if not has_rate(audio) and (isinstance(audio, tuple) or (isinstance(audio, list) and len(audio) == 2)):
-        raise IsowordError("an utterance is a path, an array of samples, or the tuple (samples, rate)")
+        raise IsowordError(
+            "an utterance is a path, bytes, an open file, an array of samples, or the tuple (samples, rate)"
+        )
     samples, rate = audio if isinstance(audio, tuple) else (audio, sample_rate)
-    return conform(samples, rate, sample_rate=sample_rate, channel=channel)
+    return conform(cast(np.ndarray, samples), rate, sample_rate=sample_rate, channel=channel)
+
+
+def clip_of(audio: Audio, front_ends: Sequence[FrontEnd], channel: Channel) -> Clip:
+    """Each front end's frames. A model trained on the user's own frames takes those in place of audio."""
+    if sample_rate := front_ends[0].sample_rate:
+        return extract(front_ends, samples_of(audio, sample_rate, channel))
+    is_sound = has_rate(audio) or is_audio_file(audio)
+    return extract(front_ends, np.zeros(0) if is_sound else np.asarray(audio))  # which refuses the former
 
 
 def clips_of(audio: Sequence[Audio], front_ends: Sequence[FrontEnd], channel: Channel) -> list[Clip]:
-    """Each front end's frames. A model trained on the user's own frames takes those in place of audio."""
-    sample_rate = front_ends[0].sample_rate
-
-    def clip(item: Audio) -> Clip:
-        return extract(front_ends, samples_of(item, sample_rate, channel) if sample_rate else _frames(item))
-
-    return list(each(clip, audio))
-
-
-def _frames(item: Audio) -> np.ndarray:
-    return np.zeros(0) if has_rate(item) else np.asarray(item)
+    return list(each(lambda item: clip_of(item, front_ends, channel), audio))

@@ -1,28 +1,31 @@
 """Using a trained model."""
 
+import copy
 import os
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import IO, TYPE_CHECKING
 
 import numpy as np
 
 from isoword.api.columns import Priors, Speakers, in_order, speaker_names, texts_of, utterances_of
-from isoword.api.inputs import Audio, clips_of
-from isoword.corpus.findings import some
-from isoword.corpus.lexicon import as_lexicon
-from isoword.corpus.limits import MAX_VOCABULARY
+from isoword.api.inputs import Audio, Stored, clip_of, clips_of, path_or_buffer
+from isoword.api.learner import Learner
+from isoword.api.vocabulary import GivenLexicon, with_vocabulary
+from isoword.corpus.words import in_spelling_of
 from isoword.decoding.correction import Decision
 from isoword.decoding.decide import decide
-from isoword.decoding.decoder import Decoder
+from isoword.decoding.decoder import UNKNOWN, Decoder, ProfileDecoder
+from isoword.decoding.enrolment import check_count, enroll
+from isoword.decoding.profile import Profile, read_profile
 from isoword.decoding.scores import Scores
 from isoword.decoding.scoring import score_clips
 from isoword.errors import IsowordError
 from isoword.features.front_end import Clip
 from isoword.model.model import Member, Model
-from isoword.model.storage import load_model, save_model
-from isoword.parallel import using_threads
+from isoword.model.storage import load_model, model_bytes, save_model
+from isoword.parallel import each, using_threads
 
 if TYPE_CHECKING:
     from hmmlearn.hmm import GMMHMM
@@ -30,17 +33,27 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class Recognition:
-    word: str | None  # None when rejected, too short for every word, or digital silence
-    confidence: float  # the probability that the best word is right, if the word is in the vocabulary
+    word: str | None  # None when rejected, too short for every word, digital silence or unreadable
+    confidence: float  # the probability that the best word was said
     nbest: list[tuple[str, float]]  # the likeliest words with their probabilities, also when rejected
+    error: str | None = None  # with `skip_bad`, why the audio couldn't be read
 
 
 class Recognizer:
-    """A model and the words that it chooses among. Get one from `load` or `train`."""
+    """A model and the words that it chooses among. Get one from `load` or `train`.
+
+    No call changes it, so threads may share one.
+    """
 
     def __init__(self, model: Model, *, threads: int = 1) -> None:
         self._model, self.threads = model, threads
-        self._decoder = Decoder(model, model.pronunciations(model.vocabulary))
+        self._plain_decoder = self._decoder = Decoder(model, model.pronunciations(model.vocabulary))
+        self._profile: Profile | None = None
+
+    @property
+    def model(self) -> Model:
+        """For isoword's own commands. It has this vocabulary, and knows nothing of the profile."""
+        return self._model
 
     @property
     def vocabulary(self) -> list[str]:
@@ -51,50 +64,67 @@ class Recognizer:
         """None for a model trained on Kaldi's features, which takes (frames, dimensions) arrays for audio."""
         return self._model.clock.sample_rate or None
 
-    def save(self, path: str | os.PathLike[str]) -> None:
-        if Path(path).is_dir():
-            raise IsowordError(f"{path} is a folder; a model is saved as one file")
-        save_model(self._model, Path(path))
+    @property
+    def profile(self) -> Profile | None:
+        return self._profile
 
-    def with_words(
-        self, words: Iterable[str], *, lexicon: Mapping[str, Sequence[Sequence[str]]] | None = None
-    ) -> "Recognizer":
+    def save(self, path: str | os.PathLike[str] | IO[bytes]) -> None:
+        """To a path, or a file open for writing bytes. The vocabulary is saved too, and the profile isn't."""
+        if not isinstance(path, str | os.PathLike):
+            path.write(model_bytes(self._model))
+        elif Path(path).is_dir():
+            raise IsowordError(f"{path} is a folder; a model is saved as one file")
+        else:
+            save_model(self._model, Path(path))
+
+    def with_words(self, words: Iterable[str], *, lexicon: GivenLexicon | None = None) -> "Recognizer":
         """The same model with another vocabulary. `lexicon` adds or replaces words' pronunciations."""
-        model = replace(self._model, vocabulary=list(dict.fromkeys(texts_of(words, "words"))))
-        if not (0 < len(model.vocabulary) <= MAX_VOCABULARY and all(map(str.strip, model.vocabulary))):
-            raise IsowordError(f"a vocabulary is a list of 1 to {MAX_VOCABULARY:,} words, none of them empty")
-        if lexicon:
-            if model.lexicon is None:
-                raise IsowordError("this model is of whole words, so it has no phones for a lexicon to use")
-            model = replace(model, lexicon=model.lexicon | as_lexicon(lexicon))
-        ways = dict(zip(model.vocabulary, model.pronunciations(model.vocabulary), strict=True))
-        if missing := [repr(word) for word in ways if not ways[word]]:
-            cause = "its lexicon lacks" if model.lexicon else "it is of whole words, and was not trained on"
-            raise IsowordError(f"this model can't build every word: {cause} {some(missing, separator=', ')}")
-        heard = set(model.members[0].tying.phones)
-        if foreign := [
-            repr(w) for w in ways if lexicon and w in lexicon and any(heard.isdisjoint(p) for p in ways[w])
-        ]:
-            raise IsowordError(
-                f"the model has none of the phones of {some(foreign, separator=', ')}; "
-                f"its own are {' '.join(sorted(heard))}"
-            )
-        return Recognizer(model, threads=self.threads)
+        model = with_vocabulary(self._model, texts_of(words, "words"), lexicon)
+        return Recognizer(model, threads=self.threads).with_profile(self._profile)
+
+    def with_profile(self, profile: Profile | Stored | None) -> "Recognizer":
+        """The same model, adapted to one speaker; or to none."""
+        other = copy.copy(self)
+        other._profile, other._decoder = None, self._plain_decoder
+        if profile is not None:
+            other._profile = profile if isinstance(profile, Profile) else load_profile(profile)
+            other._profile.check_against(self._model)
+            other._decoder = ProfileDecoder(self._plain_decoder, other._profile)
+        return other
+
+    def enroll(self, audio: Iterable[Audio], words: Iterable[object] | None = None) -> Profile:
+        """A profile of the one speaker of these utterances.
+
+        words: what each one says, or None where unknown. They needn't be in the present vocabulary.
+        """
+        audio = utterances_of(audio)
+        check_count(len(audio))
+        said = [""] * len(audio) if words is None else texts_of(words, "words")
+        if len(said) != len(audio):
+            raise IsowordError(f"there are {len(audio)} utterances but {len(said)} words")
+        said = in_spelling_of(self._model.vocabulary, said)
+        model = with_vocabulary(self._model, [*self._model.vocabulary, *filter(None, said)])
+        number = {"": UNKNOWN} | {word: n for n, word in enumerate(model.vocabulary)}
+        with using_threads(self.threads):
+            decoder = Decoder(model, model.pronunciations(model.vocabulary))
+            observations = model.observe(self._clips(audio), [""] * len(audio))
+            return enroll(decoder, observations, np.array([number[word] for word in said]), shift_means=True)
+
+    def learner(self) -> Learner:
+        """Adapts to one speaker as words are heard, starting from this recogniser's profile, if any."""
+        return Learner(self, self._plain_decoder)
 
     def score(self, audio: Iterable[Audio], *, speakers: Speakers = None) -> np.ndarray:
         """(utterances, words) full forward log-likelihoods, adapted to each speaker who is named."""
-        return self._scores(audio, speakers).loglik
+        audio = utterances_of(audio)
+        names = speaker_names(speakers, len(audio))
+        return self._scores(self._clips(audio), names).loglik
 
-    def decide(
-        self,
-        audio: Iterable[Audio],
-        *,
-        speakers: Speakers = None,
-        priors: Priors = None,
-    ) -> Decision:
+    def decide(self, audio: Iterable[Audio], *, speakers: Speakers = None, priors: Priors = None) -> Decision:
         """Scores, then the correction. With no speakers named, no utterance affects another's answer."""
-        weights = in_order(priors, self._model.vocabulary)
-        return decide(self._scores(audio, speakers), correction=self._model.correction, priors=weights)
+        audio = utterances_of(audio)
+        names = speaker_names(speakers, len(audio))
+        return self._decide(self._clips(audio), names, priors)
 
     def recognize(
         self,
@@ -104,29 +134,35 @@ class Recognizer:
         nbest: int = 1,
         reject: float = 0.0,
         priors: Priors = None,
+        skip_bad: bool = False,
     ) -> list[Recognition]:
-        """The word of each utterance. One whose confidence is below `reject` gets None."""
+        """The word of each utterance. One whose confidence is below `reject` gets None.
+
+        skip_bad: audio that can't be read gets an answer with its `error`, and the rest are recognised.
+        """
         if nbest < 1 or not 0 <= reject <= 1:
             raise IsowordError("nbest must be 1 or more, and reject a confidence from 0 to 1")
         if not (audio := utterances_of(audio)):
             return []
-        decision = self.decide(audio, speakers=speakers, priors=priors)
-        words, answers = self._model.vocabulary, []
-        probabilities = decision.posteriors() * np.reshape(decision.presence, (-1, 1))
-        for label, posterior in zip(decision.labels, probabilities, strict=True):
-            ranked = np.argsort(-posterior, kind="stable")[: nbest if label >= 0 else 0]
-            best = [(words[w], float(posterior[w])) for w in ranked]
-            confidence = best[0][1] if best else 0.0
-            answers.append(
-                Recognition(best[0][0] if best and confidence >= reject else None, confidence, best)
-            )
-        return answers
+        names = speaker_names(speakers, len(audio))
+        answers: dict[int, Recognition] = {}
+        clips: dict[int, Clip] = {}
+        for u, clip in enumerate(self._clips_or_errors(audio) if skip_bad else self._clips(audio)):
+            if isinstance(clip, str):
+                answers[u] = Recognition(None, 0.0, [], error=clip)
+            else:
+                clips[u] = clip
+
+        decision = self._decide(list(clips.values()), [names[u] for u in clips], priors)
+        for u, label, probabilities in zip(clips, decision.labels, decision.probabilities(), strict=True):
+            answers[u] = self._answer(label, probabilities, nbest, reject)
+        return [answers[u] for u in range(len(audio))]
 
     def hmm(self, word: str, *, member: int = 0) -> "GMMHMM":
         """One member's model of a word, as an hmmlearn model over `features`."""
         from isoword.model.word_hmm import word_hmm
 
-        return word_hmm(self._member(member).pool, self.with_words([word])._decoder.chains(member), 0)
+        return word_hmm(self._member(member).pool, self.with_words([word])._plain_decoder.chains(member), 0)
 
     def features(self, audio: Audio, *, member: int = 0) -> np.ndarray:
         """(frames, dimensions) what one member sees of an utterance from an unknown speaker."""
@@ -139,22 +175,49 @@ class Recognizer:
         return self._model.members[member]
 
     def _clips(self, audio: Sequence[Audio]) -> list[Clip]:
-        return clips_of(audio, self._model.front_ends, self._model.channel)
+        with using_threads(self.threads):
+            return clips_of(audio, self._model.front_ends, self._model.channel)
 
-    def _scores(self, audio: Iterable[Audio], speakers: Speakers) -> Scores:
-        audio = utterances_of(audio)
-        names = speaker_names(speakers, len(audio))
+    def _clips_or_errors(self, audio: Sequence[Audio]) -> list[Clip | str]:
+        def attempt(item: Audio) -> Clip | str:
+            try:
+                return clip_of(item, self._model.front_ends, self._model.channel)
+            except IsowordError as error:
+                return str(error)
+
+        with using_threads(self.threads):
+            return list(each(attempt, audio))
+
+    def _scores(self, clips: Sequence[Clip], speakers: Sequence[str]) -> Scores:
         with using_threads(self.threads):
             return score_clips(
                 self._decoder,
-                self._clips(audio),
+                clips,
                 words=self._model.vocabulary,
-                ids=list(map(str, range(len(audio)))),
-                speakers=names,
+                ids=list(map(str, range(len(clips)))),
+                speakers=speakers,
                 adaptation="fmllr" if self._model.adapts else "none",
             )
 
+    def _decide(self, clips: Sequence[Clip], speakers: Sequence[str], priors: Priors) -> Decision:
+        weights = in_order(priors, self._model.vocabulary)
+        return decide(self._scores(clips, speakers), correction=self._model.correction, priors=weights)
 
-def load(path: str | os.PathLike[str], *, threads: int = 1) -> Recognizer:
-    """Open a model file, such as a run's OUT/model."""
-    return Recognizer(load_model(Path(path)), threads=threads)
+    def _answer(self, label: int, probabilities: np.ndarray, nbest: int, reject: float) -> Recognition:
+        if label < 0:
+            return Recognition(None, 0.0, [])
+        others = np.argsort(-probabilities, kind="stable")[:nbest]
+        ranked = [label, *others[others != label]][:nbest]  # the winner leads even at a confidence of 0
+        best = [(self._model.vocabulary[w], float(probabilities[w])) for w in ranked]
+        word, confidence = best[0]
+        return Recognition(word if confidence >= reject else None, confidence, best)
+
+
+def load(path: Stored, *, threads: int = 1) -> Recognizer:
+    """Open a model, such as a run's OUT/model, from its path, its bytes or an open file."""
+    return Recognizer(load_model(path_or_buffer(path, "a model")), threads=threads)
+
+
+def load_profile(path: Stored) -> Profile:
+    """Open a profile from its path, its bytes or an open file."""
+    return read_profile(path_or_buffer(path, "a profile"))

@@ -22,6 +22,8 @@ from isoword.decoding.evidence import (
 from isoword.decoding.patterns import measure_patterns
 from isoword.decoding.shortlist import Shortlists
 from isoword.decoding.support import Support, SupportOptions
+from isoword.decoding.variety import shows_voice
+from isoword.model.options import VarietyOptions
 
 
 @dataclass(frozen=True)
@@ -32,6 +34,7 @@ class AutoOptions:
     kl_shrink: float = 2.5  # imagined utterances of each word that show no bias
     support: SupportOptions = field(default_factory=SupportOptions)
     evidence: EvidenceOptions = field(default_factory=EvidenceOptions)
+    variety: VarietyOptions = field(default_factory=VarietyOptions)
 
 
 DEFAULTS = AutoOptions()
@@ -46,6 +49,8 @@ def auto(batch: Batch, labels: np.ndarray, options: AutoOptions = DEFAULTS) -> C
     known, unknown = np.flatnonzero(batch.known), np.flatnonzero(~batch.known)
     if len(known) > 1:
         alpha[known] = _bias_of_speakers(lists.take(known), batch.speakers[known], options)
+        varied = shows_voice(labels, batch.speakers, batch.scores.shape[1], options.variety)
+        alpha[~varied] = 0
     if len(unknown) > 1:
         alpha[unknown] = _bias_of_strangers(lists.take(unknown), options)
     return Contest.of(batch.scores, lists.words, alpha / patterns.units[:, :, None])

@@ -46,6 +46,7 @@ class Decision:
     _batch: Batch = field(repr=False)
     _contest: Contest = field(repr=False)
     presence: np.ndarray | float = 1.0  # (utterances,) the probability that any of the words was said
+    agreement: np.ndarray | float = 1.0  # (utterances,) below 1 where only adaptation speaks for the answer
 
     @property
     def labels(self) -> np.ndarray:
@@ -58,7 +59,7 @@ class Decision:
         confidence = np.zeros(len(self.labels), dtype=np.float32)
         for block in blocks(len(self._batch.rows), len(self._batch.columns)):
             confidence[self._batch.rows[block]] = self._posteriors(block).max(axis=1)
-        return confidence * self.presence
+        return confidence * self.presence * self.agreement
 
     def posteriors(self) -> np.ndarray:
         """(utterances, words) from the winner's margin over each word. Uniform where there is no winner."""
@@ -67,6 +68,10 @@ class Decision:
         for block in blocks(len(self._batch.rows), words):
             posteriors[self._batch.rows[block]] = self._posteriors(block)
         return posteriors
+
+    def probabilities(self) -> np.ndarray:
+        """(utterances, words) the confidence in each word: its posterior, less the doubt about them all."""
+        return self.posteriors() * np.reshape(self.presence * self.agreement, (-1, 1))
 
     def _posteriors(self, block: slice) -> np.ndarray:
         batch = self._batch

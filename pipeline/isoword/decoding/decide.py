@@ -22,4 +22,4 @@ def decide(
         games=games,
         seed=seed,
     )
-    return replace(decision, presence=scores.presence)
+    return replace(decision, presence=scores.presence, agreement=scores.agreement)

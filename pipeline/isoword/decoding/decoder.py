@@ -6,7 +6,9 @@ from typing import NamedTuple
 import numpy as np
 
 from isoword.decoding.correction import correct
+from isoword.decoding.profile import Profile
 from isoword.decoding.speaker_state import SpeakerState, adapted_features, speaker_states
+from isoword.decoding.variety import agreement_with, shows_voice
 from isoword.features.endpoints import has_sound
 from isoword.features.observations import Observations
 from isoword.features.speech import Speech, group
@@ -21,10 +23,18 @@ from isoword.model.tying import Pronunciations
 SCORES_AT_ONCE = 2**24
 UTTERANCES_AT_ONCE = 8192
 
+UNKNOWN = -1  # in place of an utterance's word
+
 
 class Decoded(NamedTuple):
     loglik: np.ndarray  # (utterances, words) float32; -inf where a word can't produce the utterance
     presence: np.ndarray  # (utterances,) the probability that a word of the vocabulary was said
+    agreement: np.ndarray  # (utterances,) below 1 where only adaptation speaks for the best word
+
+    @classmethod
+    def no_words(cls, utterances: int, words: int) -> "Decoded":
+        loglik = np.full((utterances, words), -np.inf, np.float32)
+        return cls(loglik, np.zeros(utterances, np.float32), np.ones(utterances, np.float32))
 
 
 class Decoder:
@@ -40,12 +50,13 @@ class Decoder:
         return self._chains[member]
 
     def decode(self, observations: Observations, *, adapted: bool) -> Decoded:
-        """With `adapted`, speakers of several utterances get a second pass. Digital silence gets no word."""
-        loglik = np.full((len(observations), len(self.words)), -np.inf, np.float32)
-        presence = np.zeros(len(observations), np.float32)
+        """Named speakers are normalised, and if `adapted` transformed too. Digital silence gets no word."""
+        decoded = Decoded.no_words(len(observations), len(self.words))
         for rows in self._batches(observations):
-            loglik[rows], presence[rows] = self._decode_batch(observations.take(rows), adapted)
-        return Decoded(loglik, presence)
+            batch = self._decode_batch(observations.take(rows), adapted)
+            for whole, part in zip(decoded, batch, strict=True):
+                whole[rows] = part
+        return decoded
 
     def _batches(self, observations: Observations) -> Iterator[np.ndarray]:
         """The utterances that hold any sound, some speakers at a time."""
@@ -56,13 +67,25 @@ class Decoder:
         return (heard[batch] for batch in batches if len(batch))
 
     def _decode_batch(self, observations: Observations, adapted: bool) -> Decoded:
-        loglik = self.first_pass(observations)
-        several = np.flatnonzero(np.bincount(observations.speakers)[observations.speakers] > 1)
-        if adapted and len(several):
-            named = observations.take(several)
-            states = self.estimate_speakers(named, loglik[several])
-            loglik[several] = self.adapted_pass(named, states)
-        return Decoded(loglik, np.ones(len(loglik), np.float32))
+        """Each utterance alone; then again, for speakers whose words are varied enough to show a voice."""
+        options = self.model.decoding
+        loglik = self.first_pass(observations.alone())
+        agreement = np.ones(len(loglik), np.float32)
+        heard = loglik.argmax(axis=1)
+        varied = np.flatnonzero(shows_voice(heard, observations.speakers, self.own_words, options.variety))
+        if len(varied):
+            named, alone = observations.take(varied), loglik[varied]
+            if adapted:
+                loglik[varied] = self.adapted_pass(named, self.estimate_speakers(named, alone))
+            else:
+                loglik[varied] = self.first_pass(named)
+            agreement[varied] = agreement_with(alone, loglik[varied], named.speakers, options)
+        return Decoded(loglik, np.ones(len(loglik), np.float32), agreement)
+
+    @property
+    def own_words(self) -> int:
+        """How many words the model was made for, whatever it now chooses among."""
+        return len(self.model.lexicon or self.model.members[0].tying.phones)
 
     def first_pass(self, observations: Observations) -> np.ndarray:
         """(utterances, words) from the speaker-independent members."""
@@ -72,8 +95,13 @@ class Decoder:
             (m, member.features(normalised)) for m, member in members if not member.adaptive
         )
 
-    def estimate_speakers(self, observations: Observations, first_scores: np.ndarray) -> list[SpeakerState]:
-        """Each speaker's state, in two rounds. The first, on the adaptive members, improves the labels."""
+    def estimate_speakers(
+        self, observations: Observations, first_scores: np.ndarray, said: np.ndarray | None = None
+    ) -> list[SpeakerState]:
+        """Each speaker's state, in two rounds. The first, on the adaptive members, improves the labels.
+
+        said: (utterances,) the words that are known to have been said, and elsewhere UNKNOWN.
+        """
         members = self.model.members
         pairs = list(zip(self.model.feature_sets, observations.sets, strict=True))
         scalings = [feature_set.normaliser.estimate(speech) for feature_set, speech in pairs]
@@ -82,14 +110,14 @@ class Decoder:
         ]
         features = [member.features(normalised) for member in members]
 
-        labels = self._likely_words(first_scores, observations.speakers)
+        labels = self._likely_words(first_scores, observations.speakers, said)
         adaptive = [m for m, member in enumerate(members) if member.adaptive] or range(len(members))
         first_round = {
             m: apply_transforms(features[m], self._transforms(m, features[m], labels, features[m]))
             for m in adaptive
         }
 
-        labels = self._likely_words(self.mean_scores(first_round.items()), observations.speakers)
+        labels = self._likely_words(self.mean_scores(first_round.items()), observations.speakers, said)
         transforms = [
             self._transforms(m, speech, labels, first_round.get(m, speech))
             for m, speech in enumerate(features)
@@ -115,12 +143,34 @@ class Decoder:
             pool, self.chains(member), speech, labels, aligned_on=aligned_on, prior_frames=prior_frames
         )
 
-    def _likely_words(self, scores: np.ndarray, speakers: np.ndarray) -> Labels:
+    def _likely_words(self, scores: np.ndarray, speakers: np.ndarray, said: np.ndarray | None) -> Labels:
         """Each utterance's likely words, weighted by their posteriors after correcting its speaker."""
         options, parts = self.model.decoding, []
         for own in group(speakers):
             decision = correct(scores[own], speakers=["one"] * len(own), bias="auto", scale=options.scale)
             posterior = decision.posteriors()
+            if said is not None:
+                known = np.flatnonzero(said[own] != UNKNOWN)
+                posterior[known] = 0
+                posterior[known, said[own[known]]] = 1
             row, word = np.nonzero(posterior > options.least_posterior)
             parts.append(Labels(own[row], word, posterior[row, word]))
         return Labels.joined(parts)
+
+
+class ProfileDecoder(Decoder):
+    """Takes every utterance for one enrolled speaker's. No utterance affects another's scores."""
+
+    def __init__(self, plain: Decoder, profile: Profile) -> None:
+        super().__init__(profile.adapt(plain.model), plain.words)
+        self._plain, self._profile = plain, profile
+
+    def chains(self, member: int) -> Chains:
+        return self._plain.chains(member)  # they are slow to build, and a profile changes none
+
+    def _decode_batch(self, observations: Observations, adapted: bool) -> Decoded:
+        loglik = self.adapted_pass(observations.together(), [self._profile.state])
+        if (weight := self._profile.weight) < 1:
+            loglik = weight * loglik + (1 - weight) * self._plain.first_pass(observations.alone())
+        ones = np.ones(len(loglik), np.float32)
+        return Decoded(loglik, ones, ones)

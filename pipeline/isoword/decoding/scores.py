@@ -19,6 +19,7 @@ class Scores:
     speakers: np.ndarray  # (utterances,) "" where unknown
     scale: np.ndarray  # (utterances,) softmax(scale * loglik) is a calibrated posterior
     presence: np.ndarray | float = 1.0  # (utterances,) the probability that one of the words was said
+    agreement: np.ndarray | float = 1.0  # (utterances,) below 1 where only adaptation speaks for the answer
 
     def save(self, path: Path) -> None:
         with replacing(path) as partial:
@@ -29,8 +30,9 @@ class Scores:
         """Join the files of all shards, with the rows in order of id."""
         parts = [dict(np.load(path)) for path in shards]
         for part in parts:  # other classifiers' files have none
-            part["presence"] = np.broadcast_to(part.get("presence", 1.0), part["utterances"].shape)
+            for name in ("presence", "agreement"):
+                part[name] = np.broadcast_to(part.get(name, 1.0), part["utterances"].shape)
         order = np.argsort(np.concatenate([part["utterances"] for part in parts]), kind="stable")
-        rows = ("loglik", "utterances", "speakers", "scale", "presence")
+        rows = ("loglik", "utterances", "speakers", "scale", "presence", "agreement")
         joined = {name: np.concatenate([part.pop(name) for part in parts])[order] for name in rows}
         return cls(words=parts[0]["words"], **joined)

@@ -5,7 +5,7 @@ from typing import Literal
 
 import numpy as np
 
-from isoword.decoding.decoder import Decoder
+from isoword.decoding.decoder import Decoded, Decoder
 from isoword.decoding.scores import Scores
 from isoword.features.front_end import Clip
 
@@ -23,9 +23,14 @@ def score_clips(
     adaptation: Adaptation,
 ) -> Scores:
     """words: the names of the decoder's vocabulary. speakers: "" where unknown."""
-    loglik, presence = np.zeros((0, len(words)), np.float32), np.zeros(0, np.float32)
+    decoded = Decoded.no_words(0, len(words))
     if clips:
         observations = decoder.model.observe(clips, [""] * len(clips) if adaptation == "single" else speakers)
-        loglik, presence = decoder.decode(observations, adapted=adaptation == "fmllr")
-    scale = np.full(len(clips), decoder.model.decoding.scale, np.float32)
-    return Scores(loglik, np.array(ids, str), np.array(words), np.array(speakers, str), scale, presence)
+        decoded = decoder.decode(observations, adapted=adaptation == "fmllr")
+    return Scores(
+        utterances=np.array(ids, str),
+        words=np.array(words),
+        speakers=np.array(speakers, str),
+        scale=np.full(len(clips), decoder.model.decoding.scale, np.float32),
+        **decoded._asdict(),
+    )

@@ -46,6 +46,11 @@ class Observations:
         """With every utterance, or those of a mask, from a speaker of its own."""
         return replace(self, sets=[speech.alone(which) for speech in self.sets])
 
+    def together(self) -> "Observations":
+        """With all utterances from one speaker."""
+        speakers = np.zeros_like(self.speakers)
+        return replace(self, sets=[replace(speech, speakers=speakers) for speech in self.sets])
+
 
 def trim(
     clips: Sequence[Clip], speakers: np.ndarray, clock: FrontEnd, options: EndpointOptions
