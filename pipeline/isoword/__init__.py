@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 from isoword.errors import IsowordError
 
 if TYPE_CHECKING:
+    from isoword.alignment.aligner import Alignment, Interval
     from isoword.api.classifier import WordClassifier
     from isoword.api.learner import Learner
     from isoword.api.recognizer import Recognition, Recognizer, load, load_profile
@@ -17,6 +18,8 @@ if TYPE_CHECKING:
     from isoword.decoding.profile import Profile
 
 __all__ = [
+    "Alignment",
+    "Interval",
     "IsowordError",
     "Learner",
     "Profile",
@@ -30,6 +33,8 @@ __all__ = [
 ]
 
 _HOMES = {
+    "Alignment": "alignment.aligner",
+    "Interval": "alignment.aligner",
     "Learner": "api.learner",
     "Profile": "decoding.profile",
     "Recognition": "api.recognizer",

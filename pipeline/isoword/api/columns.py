@@ -34,6 +34,13 @@ def texts_of(cells: Any, name: str) -> list[str]:
     raise IsowordError(f"{name} must be one list or column, of text or numbers")
 
 
+def words_of(words: Any, utterances: int) -> list[str]:
+    """What each utterance says."""
+    if len(said := texts_of(words, "words")) != utterances:
+        raise IsowordError(f"there are {utterances} utterances but {len(said)} words")
+    return said
+
+
 def speaker_names(speakers: Speakers, utterances: int) -> list[str]:
     if isinstance(speakers, str) or not isinstance(speakers, Iterable):
         speakers = [speakers] * utterances

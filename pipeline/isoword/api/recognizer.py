@@ -9,7 +9,7 @@ from typing import IO, TYPE_CHECKING
 
 import numpy as np
 
-from isoword.api.columns import Priors, Speakers, in_order, speaker_names, texts_of, utterances_of
+from isoword.api.columns import Priors, Speakers, in_order, speaker_names, texts_of, utterances_of, words_of
 from isoword.api.inputs import Audio, Stored, clip_of, clips_of, path_or_buffer
 from isoword.api.learner import Learner
 from isoword.api.vocabulary import GivenLexicon, with_vocabulary
@@ -29,6 +29,8 @@ from isoword.parallel import each, using_threads
 
 if TYPE_CHECKING:
     from hmmlearn.hmm import GMMHMM
+
+    from isoword.alignment.aligner import Alignment
 
 
 @dataclass(frozen=True)
@@ -99,9 +101,7 @@ class Recognizer:
         """
         audio = utterances_of(audio)
         check_count(len(audio))
-        said = [""] * len(audio) if words is None else texts_of(words, "words")
-        if len(said) != len(audio):
-            raise IsowordError(f"there are {len(audio)} utterances but {len(said)} words")
+        said = [""] * len(audio) if words is None else words_of(words, len(audio))
         said = in_spelling_of(self._model.vocabulary, said)
         model = with_vocabulary(self._model, [*self._model.vocabulary, *filter(None, said)])
         number = {"": UNKNOWN} | {word: n for n, word in enumerate(model.vocabulary)}
@@ -157,6 +157,17 @@ class Recognizer:
         for u, label, probabilities in zip(clips, decision.labels, decision.probabilities(), strict=True):
             answers[u] = self._answer(label, probabilities, nbest, reject)
         return [answers[u] for u in range(len(audio))]
+
+    def align(
+        self, audio: Iterable[Audio], words: Iterable[str], *, speakers: Speakers = None
+    ) -> "list[Alignment | None]":
+        """The times of each utterance's given word, phones and states. None if it is silent or too short."""
+        from isoword.alignment.aligner import align
+
+        audio = utterances_of(audio)
+        said, names = words_of(words, len(audio)), speaker_names(speakers, len(audio))
+        with using_threads(self.threads):
+            return align(self._model, self._clips(audio), said, names)
 
     def hmm(self, word: str, *, member: int = 0) -> "GMMHMM":
         """One member's model of a word, as an hmmlearn model over `features`."""

@@ -24,10 +24,7 @@ def with_vocabulary(model: Model, words: Sequence[str], lexicon: GivenLexicon | 
     if lexicon:
         model = _with_lexicon(model, lexicon)
 
-    ways = dict(zip(model.vocabulary, model.pronunciations(model.vocabulary), strict=True))
-    if missing := [repr(word) for word in ways if not ways[word]]:
-        cause = "its lexicon lacks" if model.lexicon else "it is of whole words, and was not trained on"
-        raise IsowordError(f"this model can't build every word: {cause} {some(missing, separator=', ')}")
+    ways = dict(zip(model.vocabulary, model.required_pronunciations(model.vocabulary), strict=True))
     if untrained := _phones_outside(set(model.members[0].tying.phones), ways):
         logger.warning("Training never had these sounds, so each gets one generic model: %s", untrained)
     return model
@@ -43,7 +40,7 @@ def _with_lexicon(model: Model, lexicon: GivenLexicon) -> Model:
     if model.lexicon is None:
         raise IsowordError("this model is of whole words, so it has no phones for a lexicon to use")
     phones = own_phones(model)
-    given = as_lexicon(lexicon, phones=phones)
+    given = as_lexicon(lexicon)
     # A word that the given lexicon spells in another case replaces the model's own too.
     merged = model.lexicon | given | pronounce(model.vocabulary, given)
     if foreign := _phones_outside(phones, pronounce(model.vocabulary, merged)):

@@ -5,6 +5,7 @@ import logging
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from isoword.commands.labelled import CORPUS_OPTIONS, read_corpus, settings_for
 from isoword.commands.model_options import add_word_arguments, naming, with_word_files
 from isoword.commands.recognize import recordings
 from isoword.commands.shortcuts import add_settings, chosen_settings
@@ -27,11 +28,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="AUDIO_OR_CORPUS",
         help="recordings of one word each, or folders of them; or one corpus, which gives their words too",
     )
-    add("--out", type=Path, required=True, metavar="PROFILE", help="the file to write")
+    add("--out", dest="profile", type=Path, required=True, metavar="PROFILE", help="the file to write")
     add("--speaker", metavar="NAME", help="whom to take from a corpus of several speakers")
     add("--unlabelled", action="store_true", help="don't use the corpus's words")
     add_word_arguments(parser)
-    add_settings(parser, only=("--pattern", "--tier", "--skip-bad", "--allow-commands"))
+    add_settings(parser, only=CORPUS_OPTIONS)
 
 
 def run(args: argparse.Namespace) -> None:
@@ -39,7 +40,7 @@ def run(args: argparse.Namespace) -> None:
     from isoword.corpus.findings import count
     from isoword.decoding.profile import check_replaceable
 
-    check_replaceable(args.out)
+    check_replaceable(args.profile)
     recognizer = with_word_files(load(args.model), args.words, args.lexicon)
     corpora = [name for name in args.audio if _is_corpus(Path(name), recognizer, args)]
     if corpora and len(args.audio) > 1:
@@ -50,10 +51,10 @@ def run(args: argparse.Namespace) -> None:
         raise IsowordError("--speaker chooses from a corpus, and plain recordings name no speakers")
     else:
         profile = recognizer.enroll([file for name in args.audio for file in recordings(name)])
-    profile.save(args.out)
+    profile.save(args.profile)
 
     made_from = count(profile.utterances, "utterance")
-    logger.info("Wrote %s, from %s, %d of them labelled.", args.out, made_from, profile.labelled)
+    logger.info("Wrote %s, from %s, %d of them labelled.", args.profile, made_from, profile.labelled)
     if profile.weight < 1:
         logger.warning("So few different words say little of a voice; about 20 varied ones do much better.")
 
@@ -78,26 +79,20 @@ def _is_corpus(path: Path, recognizer: "Recognizer", args: argparse.Namespace) -
 
 
 def _from_corpus(path: str, recognizer: "Recognizer", args: argparse.Namespace) -> "Profile":
-    from isoword.config import load_config
     from isoword.corpus.audio import read_utterances
     from isoword.corpus.frames import read_frames
-    from isoword.corpus.prepare import read_whole
     from isoword.decoding.enrolment import check_count
 
-    rate, channel = recognizer.sample_rate, recognizer.model.channel
-    of_model = {
-        "corpus.channel": channel,
-        "corpus.kaldi_features": Path(path, "feats.scp").exists() and not rate,
-    }
-    settings = load_config(None, of_model | chosen_settings(args))["corpus"]
-    corpus = read_whole(path, settings, spellings=recognizer.vocabulary)
+    args.corpus, rate = path, recognizer.sample_rate
+    config = settings_for(args, recognizer.model, defaults={})
+    corpus = read_corpus(config, recognizer.model, role="")
     for problem in corpus.skipped:
         logger.warning("Left out: %s", problem)
     with naming(path):
         utterances = _of_one_speaker(corpus.utterances, args.speaker)
         check_count(len(utterances))
         if rate:
-            audio = list(read_utterances(utterances, sample_rate=rate, channel=settings["channel"]))
+            audio = list(read_utterances(utterances, sample_rate=rate, channel=config["corpus"]["channel"]))
         else:
             audio = [read_frames(utterance) for utterance in utterances]
         return recognizer.enroll(audio, None if args.unlabelled else [u.word for u in utterances])

@@ -75,6 +75,6 @@ def with_words(model: "Model", words: list[str], *, lexicon: Path | None, source
 
     pronunciations = read_lexicon(lexicon, phrases=words) if lexicon else None
     try:
-        return Recognizer(model).with_words(words, lexicon=pronunciations)._model
+        return Recognizer(model).with_words(words, lexicon=pronunciations).model
     except IsowordError as error:
         raise IsowordError(f"{source}: {error}") from None

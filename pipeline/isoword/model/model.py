@@ -6,9 +6,11 @@ from typing import Literal
 
 import numpy as np
 
+from isoword.corpus.findings import some
 from isoword.corpus.lexicon import pronounce, spell
 from isoword.corpus.manifest import Lexicon
 from isoword.corpus.text import word_key
+from isoword.errors import IsowordError
 from isoword.features.endpoints import ENDPOINTS, EndpointOptions
 from isoword.features.front_end import Clip, FrontEnd
 from isoword.features.observations import FeatureSet, Observations, on_clock, trim
@@ -81,6 +83,14 @@ class Model:
         """Each feature set, with each speaker normalised by that speaker's own speech."""
         pairs = zip(self.feature_sets, observations.sets, strict=True)
         return [feature_set.normaliser(speech) for feature_set, speech in pairs]
+
+    def required_pronunciations(self, words: Sequence[str]) -> Pronunciations:
+        """The same as `pronunciations`, but a word that this model can't build is refused."""
+        found = self.pronunciations(words)
+        if missing := dict.fromkeys(repr(word) for word, ways in zip(words, found, strict=True) if not ways):
+            cause = "its lexicon lacks" if self.lexicon else "it is of whole words, and was not trained on"
+            raise IsowordError(f"this model can't build every word: {cause} {some(missing, separator=', ')}")
+        return found
 
     def pronunciations(self, words: Sequence[str]) -> Pronunciations:
         """The phones of each word. A word that this model can't build has none."""
