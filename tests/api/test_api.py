@@ -60,11 +60,12 @@ def test_nbest_rejection_and_priors(recognizer, speak):
     audio, _, _ = speak([4], ["oi"], 1)
     (answer,) = recognizer.recognize(audio, nbest=99)
     assert sorted(word for word, _ in answer.nbest) == sorted(LEXICON)
-    assert sum(p for _, p in answer.nbest) == pytest.approx(1)
+    assert sum(p for _, p in answer.nbest) == pytest.approx(answer.presence)
     assert answer.nbest[0] == ("oi", answer.confidence)
     twins = recognizer.with_words(["one", "won"], lexicon={"one": ["o i"], "won": ["o i"]})
     assert heard(twins, audio, reject=0.6) == [None]
-    assert twins.recognize(audio, priors=[1, 3])[0].nbest == [("won", pytest.approx(0.75))]
+    (answer,) = twins.recognize(audio, priors=[1, 3])
+    assert answer.nbest == [("won", pytest.approx(0.75 * answer.presence))]
     assert recognizer.recognize([(np.ones(1), RATE)]) == [isoword.Recognition(None, 0.0, [])]
     assert recognizer.recognize([]) == []
 
@@ -125,9 +126,8 @@ def test_generators_columns_and_mappings_mean_what_lists_do(recognizer, speak):
         np.testing.assert_array_equal(recognizer.score(iter(audio), speakers=speakers), expected)
     twins = recognizer.with_words([1, "won", 1], lexicon={"1": ["o i"], "won": ["o i"]})
     assert twins.vocabulary == ["1", "won"]
-    assert twins.recognize(audio[3:4], priors={"won": 3, "other": 9, 1: 1})[0].nbest == [
-        ("won", pytest.approx(0.75))
-    ]
+    (answer,) = twins.recognize(audio[3:4], priors={"won": 3, "other": 9, 1: 1})
+    assert answer.nbest == [("won", pytest.approx(0.75 * answer.presence))]
 
 
 def test_the_classifier_takes_each_form_of_a_pair(speak, tmp_path):

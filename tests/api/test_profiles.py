@@ -59,7 +59,8 @@ def test_an_answer_that_only_adaptation_gives_is_not_sure():
 def test_a_named_speakers_confidence_rests_partly_on_the_utterance_alone(recognizer, speak):
     twins = recognizer.with_words([*LEXICON, "twin"], lexicon={"twin": ["o i"]})
     audio, words, _ = speak([4], takes=1)
-    confidence = twins.decide(audio, speakers="ann").confidence
+    decision = twins.decide(audio, speakers="ann")
+    confidence = decision.confidence / decision.presence
     doubt = 10 / (10 + len(words))
     np.testing.assert_allclose(
         confidence, np.where(np.array(words) == "oi", (1 - doubt / 2) / 2, 1), atol=0.01

@@ -2,7 +2,7 @@
 
 import copy
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import IO, TYPE_CHECKING
@@ -38,6 +38,7 @@ class Recognition:
     word: str | None  # None when rejected, too short for every word, digital silence or unreadable
     confidence: float  # the probability that the best word was said
     nbest: list[tuple[str, float]]  # the likeliest words with their probabilities, also when rejected
+    presence: float = 0.0  # the probability that any word of the vocabulary was said
     error: str | None = None  # with `skip_bad`, why the audio couldn't be read
 
 
@@ -154,8 +155,7 @@ class Recognizer:
                 clips[u] = clip
 
         decision = self._decide(list(clips.values()), [names[u] for u in clips], priors)
-        for u, label, probabilities in zip(clips, decision.labels, decision.probabilities(), strict=True):
-            answers[u] = self._answer(label, probabilities, nbest, reject)
+        answers.update(zip(clips, self._answers(decision, nbest, reject), strict=True))
         return [answers[u] for u in range(len(audio))]
 
     def align(
@@ -214,14 +214,17 @@ class Recognizer:
         weights = in_order(priors, self._model.vocabulary)
         return decide(self._scores(clips, speakers), correction=self._model.correction, priors=weights)
 
-    def _answer(self, label: int, probabilities: np.ndarray, nbest: int, reject: float) -> Recognition:
-        if label < 0:
-            return Recognition(None, 0.0, [])
-        others = np.argsort(-probabilities, kind="stable")[:nbest]
-        ranked = [label, *others[others != label]][:nbest]  # the winner leads even at a confidence of 0
-        best = [(self._model.vocabulary[w], float(probabilities[w])) for w in ranked]
-        word, confidence = best[0]
-        return Recognition(word if confidence >= reject else None, confidence, best)
+    def _answers(self, decision: Decision, nbest: int, reject: float) -> Iterator[Recognition]:
+        presences = np.broadcast_to(decision.presence, len(decision.labels)).tolist()
+        rows = zip(decision.labels, decision.posteriors(), decision.trust.tolist(), presences, strict=True)
+        for label, posterior, trust, presence in rows:
+            if label < 0:
+                yield Recognition(None, 0.0, [])
+                continue
+            ranked = np.argsort(-posterior, kind="stable")[:nbest]
+            best = [(self._model.vocabulary[w], float(posterior[w] * trust)) for w in ranked]
+            word, confidence = best[0]
+            yield Recognition(word if confidence >= reject else None, confidence, best, presence)
 
 
 def load(path: Stored, *, threads: int = 1) -> Recognizer:

@@ -53,13 +53,18 @@ class Decision:
         """(utterances,) the column of each winner."""
         return self.history[-1]
 
+    @property
+    def trust(self) -> np.ndarray:
+        """(utterances,) the factor that turns any word's posterior into a confidence."""
+        return np.broadcast_to(np.float32(self.presence * self.agreement), len(self.labels))
+
     @cached_property
     def confidence(self) -> np.ndarray:
         """(utterances,) the probability that each winner is right."""
         confidence = np.zeros(len(self.labels), dtype=np.float32)
         for block in blocks(len(self._batch.rows), len(self._batch.columns)):
             confidence[self._batch.rows[block]] = self._posteriors(block).max(axis=1)
-        return confidence * self.presence * self.agreement
+        return confidence * self.trust
 
     def posteriors(self) -> np.ndarray:
         """(utterances, words) from the winner's margin over each word. Uniform where there is no winner."""
@@ -68,10 +73,6 @@ class Decision:
         for block in blocks(len(self._batch.rows), words):
             posteriors[self._batch.rows[block]] = self._posteriors(block)
         return posteriors
-
-    def probabilities(self) -> np.ndarray:
-        """(utterances, words) the confidence in each word: its posterior, less the doubt about them all."""
-        return self.posteriors() * np.reshape(self.presence * self.agreement, (-1, 1))
 
     def _posteriors(self, block: slice) -> np.ndarray:
         batch = self._batch

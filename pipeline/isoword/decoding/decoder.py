@@ -9,12 +9,13 @@ from isoword.decoding.correction import correct
 from isoword.decoding.profile import Profile
 from isoword.decoding.speaker_state import SpeakerState, adapted_features, speaker_states
 from isoword.decoding.variety import agreement_with, shows_voice
+from isoword.decoding.verification import Verification
 from isoword.features.endpoints import has_sound
 from isoword.features.observations import Observations
 from isoword.features.speech import Speech, group
 from isoword.model.chains import Chains
+from isoword.model.evidence import mean_scores
 from isoword.model.fmllr import apply_transforms, estimate_transforms
-from isoword.model.forward import forward_scores
 from isoword.model.model import Model
 from isoword.model.posteriors import Labels
 from isoword.model.tying import Pronunciations
@@ -36,6 +37,10 @@ class Decoded(NamedTuple):
         loglik = np.full((utterances, words), -np.inf, np.float32)
         return cls(loglik, np.zeros(utterances, np.float32), np.ones(utterances, np.float32))
 
+    def put(self, rows: np.ndarray, part: "Decoded") -> None:
+        for whole, values in zip(self, part, strict=True):
+            whole[rows] = values
+
 
 class Decoder:
     """A model with a vocabulary. A speaker's scores never depend on another speaker's speech."""
@@ -43,6 +48,7 @@ class Decoder:
     def __init__(self, model: Model, words: Pronunciations) -> None:
         self.model, self.words = model, words
         self._chains: dict[int, Chains] = {}
+        self._verification = Verification(model, words, self.chains)
 
     def chains(self, member: int) -> Chains:
         if member not in self._chains:
@@ -53,9 +59,7 @@ class Decoder:
         """Named speakers are normalised, and if `adapted` transformed too. Digital silence gets no word."""
         decoded = Decoded.no_words(len(observations), len(self.words))
         for rows in self._batches(observations):
-            batch = self._decode_batch(observations.take(rows), adapted)
-            for whole, part in zip(decoded, batch, strict=True):
-                whole[rows] = part
+            decoded.put(rows, self._decode_batch(observations.take(rows), adapted))
         return decoded
 
     def _batches(self, observations: Observations) -> Iterator[np.ndarray]:
@@ -68,19 +72,39 @@ class Decoder:
 
     def _decode_batch(self, observations: Observations, adapted: bool) -> Decoded:
         """Each utterance alone; then again, for speakers whose words are varied enough to show a voice."""
-        options = self.model.decoding
-        loglik = self.first_pass(observations.alone())
-        agreement = np.ones(len(loglik), np.float32)
-        heard = loglik.argmax(axis=1)
-        varied = np.flatnonzero(shows_voice(heard, observations.speakers, self.own_words, options.variety))
-        if len(varied):
-            named, alone = observations.take(varied), loglik[varied]
-            if adapted:
-                loglik[varied] = self.adapted_pass(named, self.estimate_speakers(named, alone))
-            else:
-                loglik[varied] = self.first_pass(named)
-            agreement[varied] = agreement_with(alone, loglik[varied], named.speakers, options)
-        return Decoded(loglik, np.ones(len(loglik), np.float32), agreement)
+        features = self._first_features(observations.alone())
+        alone = self.mean_scores(features.items())
+        options, heard = self.model.decoding.variety, alone.argmax(axis=1)
+        varied = shows_voice(heard, observations.speakers, self.own_words, options)
+        if not varied.any():
+            return self._verified(observations, features, alone)
+
+        decoded = Decoded.no_words(*alone.shape)
+        if len(rest := np.flatnonzero(~varied)):
+            features = {m: speech.take(rest) for m, speech in features.items()}
+            decoded.put(rest, self._verified(observations.take(rest), features, alone[rest]))
+        del features  # the second pass needs the memory
+        again = np.flatnonzero(varied)
+        decoded.put(again, self._second_pass(observations.take(again), alone[again], adapted))
+        return decoded
+
+    def _second_pass(self, observations: Observations, alone: np.ndarray, adapted: bool) -> Decoded:
+        """alone: the scores that the same utterances had on their own."""
+        if adapted:
+            states = self.estimate_speakers(observations, alone)
+            features = dict(adapted_features(self.model, observations, states))
+        else:
+            features = self._first_features(observations)
+        loglik = self.mean_scores(features.items())
+        agreement = agreement_with(alone, loglik, observations.speakers, self.model.decoding)
+        return self._verified(observations, features, loglik)._replace(agreement=agreement)
+
+    def _verified(
+        self, observations: Observations, features: dict[int, Speech], loglik: np.ndarray
+    ) -> Decoded:
+        """features: what each member scored in the utterances' last pass, which gave `loglik`."""
+        presence = self._verification.presence(observations, features, loglik)
+        return Decoded(loglik, presence, np.ones(len(loglik), np.float32))
 
     @property
     def own_words(self) -> int:
@@ -89,11 +113,12 @@ class Decoder:
 
     def first_pass(self, observations: Observations) -> np.ndarray:
         """(utterances, words) from the speaker-independent members."""
+        return self.mean_scores(self._first_features(observations).items())
+
+    def _first_features(self, observations: Observations) -> dict[int, Speech]:
         normalised = self.model.normalise(observations)
         members = enumerate(self.model.members)
-        return self.mean_scores(
-            (m, member.features(normalised)) for m, member in members if not member.adaptive
-        )
+        return {m: member.features(normalised) for m, member in members if not member.adaptive}
 
     def estimate_speakers(
         self, observations: Observations, first_scores: np.ndarray, said: np.ndarray | None = None
@@ -130,12 +155,7 @@ class Decoder:
 
     def mean_scores(self, features: Iterable[tuple[int, Speech]]) -> np.ndarray:
         """The weighted mean of some members' forward scores, from each one's number and features."""
-        total, weights = np.zeros((), np.float32), 0.0
-        for m, speech in features:
-            member = self.model.members[m]
-            total = total + member.weight * forward_scores(member.pool, self.chains(m), speech)
-            weights += member.weight
-        return total / np.float32(weights)
+        return mean_scores(self.model, self.chains, features)
 
     def _transforms(self, member: int, speech: Speech, labels: Labels, aligned_on: Speech) -> np.ndarray:
         pool, prior_frames = self.model.members[member].pool, self.model.decoding.transform_prior_frames
@@ -169,8 +189,10 @@ class ProfileDecoder(Decoder):
         return self._plain.chains(member)  # they are slow to build, and a profile changes none
 
     def _decode_batch(self, observations: Observations, adapted: bool) -> Decoded:
-        loglik = self.adapted_pass(observations.together(), [self._profile.state])
-        if (weight := self._profile.weight) < 1:
-            loglik = weight * loglik + (1 - weight) * self._plain.first_pass(observations.alone())
-        ones = np.ones(len(loglik), np.float32)
-        return Decoded(loglik, ones, ones)
+        features = dict(adapted_features(self.model, observations.together(), [self._profile.state]))
+        enrolled = self._verified(observations, features, self.mean_scores(features.items()))
+        if (weight := self._profile.weight) == 1:
+            return enrolled
+        alone = self._plain._decode_batch(observations.alone(), adapted)
+        blended = (weight * own + (1 - weight) * other for own, other in zip(enrolled, alone, strict=True))
+        return Decoded(*blended)
