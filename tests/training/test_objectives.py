@@ -11,7 +11,7 @@ from isoword.model.forward import forward_scores
 from isoword.model.posteriors import Labels
 from isoword.model.word_hmm import word_hmm
 from isoword.training.objectives import mce, mer, mmi
-from isoword.training.refine import refine
+from isoword.training.refine import LEAST_WEIGHT, refine, weigh
 from isoword.training.updates import gradients
 from random_models import random_fit
 
@@ -103,9 +103,23 @@ def test_a_large_corpus_is_scored_on_a_sample_but_estimated_on_all(monkeypatch):
     fit = random_fit(np.random.default_rng(1), 80)
     whole, _ = refine(fit, "mle", update="ebw", iterations=1)
     monkeypatch.setattr("isoword.training.refine.MOST_SCORED", 30)
+    monkeypatch.setattr("isoword.training.refine.MOST_WATCHED", 30)
     np.testing.assert_array_equal(
         refine(fit, "mle", update="ebw", iterations=1)[0].pool.means, whole.pool.means
     )
     _, steps = refine(whole, "mmi", update="ebw", iterations=1)
     assert [step["utterances"] for step in steps] == [30, 30]
     assert steps[1]["objective"] > steps[0]["objective"]
+    _, reseeded = refine(whole, "mmi", update="ebw", iterations=0, seed=1)
+    assert reseeded[0]["objective"] != steps[0]["objective"]
+
+
+def test_competitors_drawn_by_lot_have_their_own_weight_on_average():
+    gradient = np.tile([-0.5, 0.551, -0.04, -0.01, -0.001], (20_000, 1))
+    rows = np.arange(len(gradient)), np.zeros_like(gradient), np.ones(len(gradient), int)
+    labels = weigh(gradient, rows, np.random.default_rng(0))
+    np.testing.assert_allclose(
+        np.bincount(labels.word, labels.weight) / len(gradient), gradient[0], atol=1e-3
+    )
+    np.testing.assert_allclose(np.bincount(labels.utterance, labels.weight), 0, atol=1e-12)
+    assert np.abs(labels.weight).min() == LEAST_WEIGHT
