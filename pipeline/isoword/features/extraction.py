@@ -11,7 +11,8 @@ from isoword.features.front_end import Clip, FrontEnd
 from isoword.features.given import GivenFrames
 from isoword.parallel import each
 
-BATCH = 500  # utterances that one thread takes at a time
+BATCH_S = 200  # of audio that one thread takes at a time; an encoder makes 100 kB of each second
+LONGEST_BATCH_S = 1800  # a recording with more speech is decoded again, to bound the memory
 
 
 def corpus_clips(
@@ -31,9 +32,11 @@ def corpus_clips(
 def _batches(utterances: Sequence[Utterance]) -> Iterator[list[Utterance]]:
     """Runs of utterances that don't cut through a recording, so that each is decoded once."""
     batch: list[Utterance] = []
+    seconds = 0.0
     for utterance in utterances:
-        if len(batch) >= BATCH and utterance.source != batch[-1].source:
+        if seconds >= LONGEST_BATCH_S or (seconds >= BATCH_S and utterance.source != batch[-1].source):
             yield batch
-            batch = []
+            batch, seconds = [], 0.0
         batch.append(utterance)
+        seconds += utterance.duration_s
     yield batch

@@ -1,24 +1,24 @@
 """Add to the store the frames of those utterances of one shard that it lacks."""
 
 import logging
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from contextlib import ExitStack
-from itertools import chain
 
-from isoword.corpus.audio import read_kaldi_features, read_utterances
 from isoword.corpus.manifest import Corpus, Utterance
-from isoword.features.choice import design_front_ends, extract
-from isoword.features.front_end import Clip
+from isoword.errors import IsowordError
+from isoword.features.choice import design_front_ends
+from isoword.features.extraction import corpus_clips
 from isoword.features.given import GivenFrames
 from isoword.features.store import Store, keys_in_all, shard_of
 from isoword.files import replacing
 from isoword.outputs import Outputs
-from isoword.parallel import each, using_threads
+from isoword.parallel import using_threads
 from isoword.settings import Config
 
 log = logging.getLogger(__name__)
 
-BATCH = 500  # utterances
+PACK = 5000  # utterances; a job that is killed keeps its whole packs
+PROGRESS = 500  # utterances between two lines of the log
 
 
 def run(outputs: Outputs, config: Config, *, shard: int, threads: int) -> None:
@@ -27,6 +27,8 @@ def run(outputs: Outputs, config: Config, *, shard: int, threads: int) -> None:
     stored = keys_in_all(outputs.store)
     new = {utterance.checksum: utterance for utterance in utterances if utterance.checksum not in stored}
     log.info("%d of %d utterances are new", len(new), len(utterances))
+    if corpus.has_frames and config["features"]["encoder"]:
+        raise IsowordError("--encoder needs audio, but this corpus holds ready-made frames")
     if new:
         with using_threads(threads):
             _compute(outputs, config, corpus, list(new.values()))
@@ -43,28 +45,13 @@ def _compute(outputs: Outputs, config: Config, corpus: Corpus, utterances: Seque
     for store in stores.values():  # before any has frames, as `keys_in_all` goes by these folders
         store.folder.mkdir(parents=True, exist_ok=True)
 
-    def clips_of(batch: list[Utterance]) -> list[Clip]:
-        if not front_ends:
-            return [{GivenFrames.kind: read_kaldi_features(utterance)} for utterance in batch]
-        audio = read_utterances(batch, sample_rate=corpus.sample_rate, channel=config["corpus"]["channel"])
-        return [extract(front_ends, samples) for samples in audio]
-
-    with ExitStack() as packs:
-        writers = {kind: packs.enter_context(store.adding()) for kind, store in stores.items()}
-        clips = chain.from_iterable(each(clips_of, _batches(utterances)))
-        for done, (utterance, clip) in enumerate(zip(utterances, clips, strict=True), 1):
-            for kind, add in writers.items():
-                add(utterance.checksum, clip[kind])
-            if done % BATCH == 0:
-                log.info("%d of %d utterances", done, len(utterances))
-
-
-def _batches(utterances: Sequence[Utterance]) -> Iterator[list[Utterance]]:
-    """Runs of utterances that don't cut through a recording, so that each is decoded once."""
-    batch: list[Utterance] = []
-    for utterance in utterances:
-        if len(batch) >= BATCH and utterance.source != batch[-1].source:
-            yield batch
-            batch = []
-        batch.append(utterance)
-    yield batch
+    channel = config["corpus"]["channel"]
+    clips = corpus_clips(utterances, front_ends, sample_rate=corpus.sample_rate, channel=channel)
+    for first in range(0, len(utterances), PACK):
+        with ExitStack() as packs:
+            writers = {kind: packs.enter_context(store.adding()) for kind, store in stores.items()}
+            for done, utterance in enumerate(utterances[first : first + PACK], first + 1):
+                for kind, frames in next(clips).items():
+                    writers[kind](utterance.checksum, frames)
+                if done % PROGRESS == 0:
+                    log.info("%d of %d utterances", done, len(utterances))

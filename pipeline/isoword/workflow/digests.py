@@ -15,6 +15,7 @@ from isoword.settings import Config, declared, value_of
 from isoword.shipped import PACKAGE
 from isoword.workflow.catalogue import STAGES
 from isoword.workflow.code import code_digest
+from isoword.workflow.encoder import cached_revision
 
 
 def recipe_digest(stage: str, config: Config) -> str:
@@ -24,6 +25,8 @@ def recipe_digest(stage: str, config: Config) -> str:
         may_be_a_path = key == "features.encoder" or (key in declared() and declared()[key].is_input)
         if may_be_a_path and value and os.path.isabs(value):
             values[key] = value, _state_of_files(Path(value))
+        elif key == "features.encoder" and value:
+            values[key] = value, cached_revision(value)
     return _digest(values, code_digest(f"isoword.stages.{stage}"))
 
 

@@ -3,9 +3,9 @@
 from collections.abc import Collection
 
 from isoword.corpus.manifest import Corpus
+from isoword.report.hypotheses import read_hypotheses
 from isoword.report.wer import wer_lines
 from isoword.settings import Config
-from isoword.tables.reading import read_table
 from isoword.workflow.digests import lineage
 from isoword.workflow.workspace import Workspace, read_note
 
@@ -29,6 +29,5 @@ def results(space: Workspace, config: Config, asked: Collection[str]) -> str:
 def _error_rate(space: Workspace) -> str:
     corpus = Corpus.load(space.corpus)
     said = {utterance.id: utterance.word for utterance in corpus.utterances}
-    _, *rows = read_table(space.hypotheses)
-    lines = wer_lines((said[name], heard) for _, (name, heard, *_) in rows)
+    lines = wer_lines((said[name], heard) for name, heard in read_hypotheses(space.hypotheses).items())
     return f"{lines}\nThe speech is synthetic." if corpus.synthetic else lines

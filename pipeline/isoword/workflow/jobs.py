@@ -13,6 +13,7 @@ from isoword.errors import IsowordError
 from isoword.settings import Config
 from isoword.workflow.catalogue import STAGES, job_name
 from isoword.workflow.digests import Digests, corpus_digest, lineage
+from isoword.workflow.encoder import fetch_encoder
 from isoword.workflow.workspace import Workspace, lock, read_note, write_note
 
 
@@ -58,6 +59,7 @@ def _prepare(stage: str, space: Workspace, config: Config, keywords: Mapping[str
         raise IsowordError(f"--fold must be one of {', '.join(folds)}, not {keywords['fold']!r}")
     digests = Digests(config, corpus)
     if stage == "features":
+        fetch_encoder(config)
         _drop_other_frames(space, digests.frames)
     stored = read_note(space.frames_digest) if "features" in STAGES[stage].after else None
     return digests.of(stage, keywords, frames=stored)

@@ -13,6 +13,7 @@ from isoword.config import save_config
 from isoword.errors import IsowordError
 from isoword.settings import Config
 from isoword.workflow.catalogue import STAGES
+from isoword.workflow.encoder import fetch_encoder
 from isoword.workflow.ending import results
 from isoword.workflow.internals import CommandLine
 from isoword.workflow.terminal import Progress
@@ -34,6 +35,9 @@ def launch(config: Config, options: Sequence[str]) -> None:
             f"--configfile={requested}",
         ]
     )
+    if not command.dry_run:
+        fetch_encoder(config)
+
     signals: list[int] = []
 
     def interrupt(number: int, frame: object) -> None:

@@ -18,7 +18,8 @@ class State:
     def __init__(self, space: Workspace, config: Config, corpus: Corpus) -> None:
         self._space, self._config, self._corpus = space, config, corpus
         self._digests = Digests(config, corpus)
-        self.folds, self.size = corpus.folds, Size.of(corpus)
+        self.folds = corpus.folds
+        self.size = Size.of(corpus, has_encoder=bool(config["features"]["encoder"]))
 
     def is_current(self, stage: str, keys: Mapping[str, str]) -> bool:
         """Whether a job last succeeded with the same settings, code and data."""
