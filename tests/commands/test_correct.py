@@ -149,3 +149,33 @@ def test_arrays_of_the_wrong_kind_get_a_message(run):
     assert "row.npy: the scores must be numbers, with a row for each utterance" in run("row.npy")
     assert "not a whole matrix of numbers" in run("objects.npy")
     assert "must hold the arrays loglik" in run("bare.npz")
+
+
+@pytest.mark.parametrize(
+    ("header", "row"),
+    [
+        ("index,yes,no", "{n},{scores}"),
+        (",Unnamed: 0,yes,no", "{n},{n},{scores}"),
+        ("utterance,yes,no,label", "u{n},{scores},{label}"),
+        ("y_true,yes,no", "{label}.0,{scores}"),
+        ("id,word,yes,no", "{n},yes,{scores}"),
+        ("", "100{n},{scores}"),
+    ],
+)
+def test_ids_and_labels_are_no_classes(run, header, row):
+    scores = ["-1.5,-11.5", "-12.5,-1.5", "-2.5,-9.5", "-8.5,-2.5"]
+    table = "\n".join([header, *(row.format(n=n, scores=s, label=n % 2) for n, s in enumerate(scores))])
+    assert [row[1] for row in run("s --bias none", s=table)] == (["yes", "no"] if header else ["0", "1"]) * 2
+
+
+@pytest.mark.parametrize(
+    "table",
+    ["yes,no,fold\n-1.5,-2,1\n-2.5,-1,2", "-1.5,-2,0\n-2.5,-1,1", "yes,no,duration\n-1,-2,0.5\n-2,-1,0.7"],
+)
+def test_another_column_that_holds_no_scores_is_refused(run, table):
+    assert "seems to hold no scores" in run("s", s=table)
+
+
+@pytest.mark.parametrize("names", ["yes,no\n", "word\nyes\nno\n", '"yes",\nno,\n'])
+def test_names_of_columns_as_spreadsheets_save_them(run, names):
+    assert [row[1] for row in run("s --bias none --words w", s="-1,-2\n-2,-1", w=names)] == ["yes", "no"]

@@ -5,10 +5,12 @@ import pytest
 import soxr
 
 from isoword.cli import main
-from isoword.corpus import prepare
+from isoword.corpus.audio_checks import check_clips
+from isoword.corpus.findings import Findings
+from isoword.corpus.labels import numbered_entries
 from isoword.corpus.limits import MAX_VOCABULARY
 from isoword.corpus.manifest import Corpus
-from small_corpora import WORDS, folder, kaldi, noise, notes, read, record, refusal, write
+from small_corpora import WORDS, folder, kaldi, noise, notes, read, record, refusal, settings, write
 
 
 def test_check_lists_every_problem_at_once(tmp_path, capsys):
@@ -54,11 +56,15 @@ def test_check_describes_a_sound_corpus(tmp_path, capsys):
     assert main(["check"]) == 1
 
 
-def test_a_run_shows_the_first_problems_and_check_all(tmp_path, capsys):
-    table = write(tmp_path / "t.csv", "path,word", *(f"{n}.wav,no" for n in range(50)))
-    assert len(refusal(data=table).splitlines()) == prepare.MAX_PROBLEMS_SHOWN + 1
-    assert main(["check", str(table)]) == 1
-    assert capsys.readouterr().err.count("missing audio") == 50
+def test_many_rows_with_one_cause_get_one_message(tmp_path, capsys):
+    rows = [f"{word}/ann_nohash_0.wav,{word}," for word in WORDS]
+    rows += [f"gone {n}.wav,no," for n in range(50)] + [f"{n}.wav,no,soon{n}" for n in range(50)]
+    table = write(folder(tmp_path) / "t.csv", "path,word,end", *rows)
+    times, missing, advice = refusal(data=table).splitlines()
+    assert "t.csv:55: 'soon0' isn't a time" in times and "49 more like it: 'soon1', 'soon2'" in times
+    assert "missing audio" in missing and "49 more like it: t.csv:6" in missing and "100 problems" in advice
+    assert main(["check", str(table), "--skip-bad"]) == 0
+    assert capsys.readouterr().out.count("missing audio") == 50
 
 
 def test_too_large_a_vocabulary_is_refused_before_any_audio_is_read(tmp_path):
@@ -148,3 +154,20 @@ def test_a_saved_corpus_loads_as_it_was(tmp_path):
     corpus = read(data=kaldi(tmp_path / "é", words=["да", "007"]), lexicon="letters")
     corpus.save(tmp_path / "corpus.json")
     assert Corpus.load(tmp_path / "corpus.json") == corpus
+
+
+def test_neither_one_file_nor_the_test_set_lowers_the_rate(tmp_path):
+    train = folder(tmp_path / "train", rate=16_000, words=["no"], speakers=["ann"])
+    record(train / "yes/ann_nohash_0.wav", rate=8000)
+    assert read(train=train).sample_rate == 16_000
+    assert read(train=train, test=folder(tmp_path / "test", words=["no", "yes"])).sample_rate == 16_000
+
+
+def test_clips_from_python_meet_the_same_limits():
+    entries, findings = numbered_entries("abcd", [""] * 4), Findings()
+    clips = [(noise(0), 16_000), (noise(1), 8000), (noise(2), 1000), (noise(3, 61), 8000)]
+    assert check_clips(entries, clips, settings(), findings) == 16_000
+    assert [problem.split(";")[0] for problem in findings.bad] == [
+        "utterance 2: sampled at 1000 Hz",
+        "utterance 3: 61.0 s long, and the limit for an utterance is 60 s",
+    ]

@@ -84,3 +84,13 @@ def test_an_archive_cannot_write_outside_its_folder(site, tmp_path):
         archive.add(write(tmp_path / "note", "x"), "../../escaped")
     assert "not a sound" in refusal(RECIPE, **source(site, "up.tar"))
     assert not list(tmp_path.rglob("escaped"))
+
+
+def test_tar_needs_no_extraction_filter_and_keeps_links_inside(site, tmp_path, monkeypatch):
+    for name in ("extract", "extractall"):  # Python 3.11.2 has them only without a filter
+        monkeypatch.delattr(tarfile.TarFile, name)
+    assert len(read(RECIPE, **source(site, "corpus.tar.gz")).utterances) == 12
+    (tmp_path / "link").symlink_to(write(tmp_path / "private", "x"))
+    with tarfile.open(tmp_path / "www/link.tar", "w") as archive:
+        archive.add(tmp_path / "link", "recordings/link")
+    assert "links outside" in refusal(RECIPE, **source(site, "link.tar", sha256="1" * 64))

@@ -176,3 +176,26 @@ def test_one_oddly_named_file_is_named_and_the_other_speakers_stay(tmp_path):
     assert [u.id for u in corpus.utterances if not u.speaker] == ["no/ann (copy)"]
     assert f"speakers are unknown (1): {tmp_path}/no/ann (copy).wav" in notes(corpus)
     assert corpus.split.startswith("leave one speaker out")
+
+
+@pytest.mark.parametrize(
+    ("name", "words", "speakers"),
+    [
+        ("{speaker}/{word}_{speaker}_{take}.wav", "012", ["01", "02"]),
+        ("{speaker}/{word}_{speaker}_{take}.wav", ["uno", "dos"], SPEAKERS),
+        ("{speaker}/{word}-{take}.wav", WORDS, SPEAKERS),
+        ("{speaker}/{word}_{take}.wav", ["uno", "dos"], ["Speaker 1", "Speaker 2"]),
+        ("room{take}/{word}_{speaker}_{take}.wav", "012", SPEAKERS),
+    ],
+)
+def test_folders_that_are_no_words_are_refused_with_a_pattern_that_fits(tmp_path, name, words, speakers):
+    message = refusal(data=folder(tmp_path, name, words=words, speakers=speakers))
+    pattern = message.split("--pattern '")[1].split("'")[0]
+    expected = sorted([(word, speaker) for word in words for speaker in speakers] * 2)
+    assert said(read(data=tmp_path, pattern=pattern)) == expected
+
+
+def test_folders_of_a_split_get_a_pattern_with_the_split(tmp_path):
+    folder(tmp_path / "train_audio", "{word}_{speaker}_{take}.wav", speakers=["ann", "cy"])
+    folder(tmp_path / "test_audio", "{word}_{speaker}_{take}.wav", speakers=["bob"])
+    assert "'{split}_audio/{word}_{speaker}_{take}.wav'" in refusal(data=tmp_path)

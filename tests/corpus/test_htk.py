@@ -54,3 +54,30 @@ def test_the_first_wildcard_that_fits_gives_the_label(mlf):
 )
 def test_a_bad_label_file_names_the_line(mlf, text, message):
     assert message in refusal(train=mlf(text))
+
+
+def test_a_start_alone_ends_where_the_next_label_starts(mlf):
+    path = mlf("'*/b.lab' | 0 sil | 1000000 'turn left' | 4000000 sp | 5000000 'em | .")
+    assert [(u.word, u.start_s, u.end_s) for u in read(train=path).utterances] == [
+        ("turn left", 0.1, 0.4),
+        ("'em", 0.5, None),
+    ]
+
+
+def test_a_wildcard_counts_before_an_exact_entry_below_it(mlf):
+    corpus = read(train=mlf('"*/a?.lab" | yes | .', '"*/a2.lab" | stop | .', '"*/b.lab" | no | .'))
+    assert [word for _, word, _ in labels(corpus)] == ["yes", "yes", "yes", "no"]
+    assert "words.mlf:5, after" in notes(corpus)
+
+
+@pytest.mark.parametrize("text", ["0 1000000 y yes | 1000000 2000000 e", "y yes | e | s"])
+def test_phones_with_their_words_are_refused(mlf, text):
+    assert "words.mlf:3: has several levels" in refusal(train=mlf(f'"*/b.lab" | {text} | .'))
+
+
+def test_waveforms_in_a_folder_beside_the_labels(tmp_path):
+    for word in ("no", "yes"):
+        record(tmp_path / f"wav/{word}.htk", format="HTK")
+    (tmp_path / "wav/features.htk").write_bytes(bytes(8) + b"\0\x34\0\6" + bytes(52))
+    corpus = read(train=write(tmp_path / "labels/a.mlf", "#!MLF!#", '"*/no.lab"\nno\n.', '"*/*.lab"\nyes\n.'))
+    assert labels(corpus) == [("no", "no", ""), ("yes", "yes", "")]

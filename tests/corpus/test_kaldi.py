@@ -141,3 +141,37 @@ def test_the_wrong_level_gets_directions(root):
     assert "holds the Kaldi directories a 'dir'" in refusal(data=root.parent)
     assert "give the corpus's folder" in refusal(data=root / "wav.scp")
     assert "no such folder or file" in refusal(data=root / "absent")
+
+
+def test_a_segment_may_name_its_channel(tmp_path):
+    channels = np.c_[noise("left"), noise("right")].astype(np.float32)
+    record(tmp_path / "a.wav", channels, subtype="FLOAT")
+    write(tmp_path / "wav.scp", "r a.wav")
+    write(tmp_path / "segments", "a r 0 0.2 0", "b r 0 0.2 1")
+    write(tmp_path / "text", "a no", "b yes")
+    corpus = read(train=tmp_path)
+    np.testing.assert_array_equal(list(read_utterances(corpus.utterances, sample_rate=8000)), channels.T)
+    assert "Copies" not in notes(corpus)
+
+
+@pytest.mark.parametrize("options", [{}, {"write_function": "soundfile", "write_kwargs": {"format": "flac"}}])
+def test_recordings_in_an_archive(tmp_path, monkeypatch, options):
+    monkeypatch.chdir(tmp_path)
+    clips = {key: (noise(key) * 32768).astype(np.int16) for key in "ab"}
+    kaldiio.save_ark("wav.ark", {key: (8000, clips[key]) for key in clips}, scp="wav.scp", **options)
+    write(tmp_path / "text", "a no", "b yes")
+    samples = list(read_utterances(read(train=tmp_path).utterances, sample_rate=8000))
+    np.testing.assert_array_equal(samples, [clip / 32768 for clip in clips.values()])
+
+
+def test_ranges_and_pipes_in_feats_scp(tmp_path):
+    frames = noise("frames").reshape(-1, 16).astype(np.float32)
+    kaldiio.save_mat(str(tmp_path / "m.mat"), frames)
+    write(tmp_path / "feats.scp", "a m.mat[2:9,1:4]", "b m.mat[:,0:3]", "c cat m.mat |[,4:7]")
+    write(tmp_path / "text", "a no", "b yes", "c no")
+    options = {"train": tmp_path, "kaldi_features": True, "allow_commands": True}
+    expected = [frames[2:10, 1:5], frames[:, :4], frames[:, 4:8]]
+    for utterance, matrix in zip(read(**options).utterances, expected, strict=True):
+        np.testing.assert_array_equal(read_frames(utterance), matrix)
+    replace(tmp_path / "feats.scp", "0:3", "13:16")
+    assert "feats.scp:2" in refusal(**options)

@@ -1,6 +1,6 @@
 import pytest
 
-from isoword.corpus.lexicon import pronounce, read_lexicon, spell
+from isoword.corpus.lexicon import as_lexicon, pronounce, read_lexicon, spell
 from isoword.errors import IsowordError
 from small_corpora import append, kaldi, notes, read, refusal, write
 
@@ -99,3 +99,55 @@ def test_case_makes_two_words_only_if_the_lexicon_says_so(tmp_path):
     root = kaldi(tmp_path / "k", words=["Polish", "polish", "Yes", "yes"])
     corpus = read(train=root, lexicon=write(tmp_path / "lexicon", "Polish p o", "polish p a", "YES j"))
     assert {utterance.word for utterance in corpus.utterances} == {"Polish", "polish", "yes"}
+
+
+@pytest.mark.parametrize(
+    ("name", "lines"),
+    [
+        ("mixed", ["zero 1 {z}", "two {t}"]),
+        ("exponent", ["zero 5e-05 {z}", "two 1 {t}"]),
+        ("counts", ["zero 120 {z}", "two 86 {t}"]),
+        ("trailing", ["zero {z} 120", "two {t} 0.5"]),
+        ("tabs", ["zero\t{z}\t120", "two\t{t}\t3"]),
+        ("header", ["word pronunciation", "zero {z}", "two {t}"]),
+        ("commas.txt", ["zero,{z}", "two,{t}"]),
+        ("slashes", ["zero\t/{z}/", "two\t[{t}]"]),
+        ("one-column.csv", ['"zero {z}",,', "two {t},,"]),
+        ("counts.csv", ["word,phones,frequency", "zero,{z},120", "two,{t},40"]),
+        ("any.csv", ["My words;;", "IPA;Notes;Word", "{z};a digit, 0;zero", "{t};;two"]),
+    ],
+)
+@pytest.mark.parametrize(("z", "t"), [("Z IH R OW", "T UW"), ("z i r o", "t u")])
+def test_numbers_and_other_columns_never_become_phones(tmp_path, name, lines, z, t):
+    path = write(tmp_path / name, *(line.format(z=z, t=t) for line in lines))
+    assert read_lexicon(path) == {"zero": [tuple(z.split())], "two": [tuple(t.split())]}
+
+
+def test_tones_stay_and_what_may_be_either_is_refused(tmp_path):
+    assert read_lexicon(write(tmp_path / "a", "ma m a 55", "er 1.0 @ 4"))["er"] == [("@", "4")]
+    assert read_lexicon(tmp_path / "a")["ma"] == [("m", "a", "55")]
+    with pytest.raises(IsowordError, match="a:2: 4 may be a phone, or a count"):
+        read_lexicon(write(tmp_path / "a", "ma m a 980", "er @ 4"))
+    with pytest.raises(IsowordError, match=r"a.csv:1: can't tell which of 'n o' and 'adverb'"):
+        read_lexicon(write(tmp_path / "a.csv", "no,n o,adverb"))
+
+
+def test_a_line_that_is_not_utf8_matters_only_if_it_may_be_needed(tmp_path):
+    path = write(tmp_path / "lexicon", "DÉJÀ D EY2", "NO N OW1", "YES Y EH1 S", encoding="latin-1")
+    corpus = read(train=kaldi(tmp_path / "k", words=["no", "yes"]), lexicon=path)
+    assert corpus.lexicon["no"] == [("N", "OW")] and "lexicon:1" in notes(corpus)
+    with pytest.raises(IsowordError, match=r"lexicon:1: .*save it as UTF-8"):
+        read_lexicon(path, phrases=["déjà", "no"])
+
+
+def test_a_mapping_loses_its_stress_marks_as_a_file_does():
+    assert as_lexicon({"no": ["N OW1", ["N", "OW0"]]}) == {"no": [("N", "OW")]}
+    assert as_lexicon({"er": ["er2"]}, phones=["m", "a1", "er2"]) == {"er": [("er2",)]}
+
+
+def test_a_words_length_has_a_limit(tmp_path):
+    assert "text:2: the word 'aaa" in refusal(
+        train=kaldi(tmp_path, words=["no", "a" * 301]), lexicon="letters"
+    )
+    with pytest.raises(IsowordError, match="301 phones; the limit is 300"):
+        pronounce(["a"], {"a": [("a",) * 301]})

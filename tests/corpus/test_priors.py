@@ -42,3 +42,9 @@ def test_classes_that_differ_only_in_case_keep_their_own_weights(tmp_path):
 def test_bad_tables_get_a_message(tmp_path, text, message):
     with pytest.raises(IsowordError, match=message):
         read(tmp_path, text)
+
+
+def test_the_weight_is_found_by_its_heading_and_never_guessed(tmp_path):
+    assert read(tmp_path, "rank,word,count\n1,word,2\n2,turn left,1\n3,007,1\n") == [0.5, 0.25, 0.25]
+    with pytest.raises(IsowordError, match="priors:1: this line has several numbers"):
+        read(tmp_path, "word,1,2\nturn left,2,1\n007,3,1\n")

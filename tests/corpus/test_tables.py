@@ -1,6 +1,7 @@
 import pytest
 
 from isoword.errors import IsowordError
+from isoword.tables.writing import write_table
 from small_corpora import folder, labels, notes, read, record, refusal, write
 
 ROWS = [f"{word}/{speaker}.wav,{word},{speaker}" for word in ("007", "nan") for speaker in ("ann", "bob")]
@@ -84,3 +85,67 @@ def test_a_bad_table_names_the_line_and_the_cause(table, lines, message):
 
 def test_a_workbook_is_to_be_saved_as_csv(tmp_path):
     assert "save this spreadsheet as CSV" in refusal(data=write(tmp_path / "t.xlsx", "PK"))
+
+
+def test_stray_quotes_that_swallow_rows_are_refused(table):
+    remarks = ['"loud', "", 'soft"', ""]
+    write(table, "path,word,speaker,remark", *map(",".join, zip(ROWS, remarks, strict=True)))
+    assert "table.csv:2: a quote left open" in refusal(data=table, skip_bad=True)
+    write(table, "path,word,speaker,remark", *(f'{row},"loud, fast, near, odd,\nand so on"' for row in ROWS))
+    assert labels(read(data=table)) == EXPECTED
+
+
+def test_punctuation_makes_no_new_word(table):
+    corpus = read(data=write(table, "path,word,speaker", *ROWS[:3], "nan/bob.wav,“Nan!”,bob"))
+    assert labels(corpus) == EXPECTED and "without their punctuation (1)" in notes(corpus)
+
+
+@pytest.mark.parametrize(
+    ("columns", "cells"),
+    [
+        ("start,duration", "0.5,0.25"),
+        ("offset,dur", "0.5,0.25"),
+        ("onset,offset", "0.5,0.75"),
+        ("tmin,tmax", "0.5,0.75"),
+    ],
+)
+def test_each_way_of_giving_a_span(tmp_path, columns, cells):
+    record(tmp_path / "a.wav", seconds=1)
+    corpus = read(
+        train=write(tmp_path / "t.csv", f"path,word,{columns}", f"a.wav,a,{cells}"), lexicon="letters"
+    )
+    assert corpus.utterances[0][4:7] == (0.5, 0.75, 0.25)
+
+
+@pytest.mark.parametrize(
+    ("lines", "message"),
+    [
+        (["path,word,start,length", "a.wav,a,0,1"], "can't tell the unit of 'length'"),
+        (["path,word,from,to", "a.wav,a,0,1"], "can't tell the unit of 'from'"),
+        (["path,word,StartMs,EndMs", "a.wav,a,0,1"], "'StartMs'"),
+        (["path,word,start", "a.wav,a,0", "a.wav,b,1"], "need a column called end or duration"),
+        (["path,label,text", "a.wav,happy,yes", "b.wav,happy,no"], "'label' and 'text' disagree"),
+    ],
+)
+def test_a_column_that_could_change_the_meaning_is_refused(table, lines, message):
+    assert message in refusal(data=write(table, *lines))
+
+
+def test_recordings_are_found_in_the_usual_folders_or_where_the_user_says(tmp_path):
+    clips = folder(tmp_path / "clips", "{word}/{speaker}.wav", words=["007", "nan"], takes=1)
+    for table in (tmp_path / "validated.csv", tmp_path / "meta/validated.csv"):
+        assert labels(read(data=write(table, "path,sentence,client_id", *ROWS))) == EXPECTED
+    clips = clips.rename(tmp_path / "monday")
+    message = refusal(data=table)
+    assert "corpus.audio_folder" in message and "\n" not in message
+    write(table, "path,word,speaker", *(f"C:\\Users\\me\\{row}" for row in ROWS))
+    assert labels(read(data=table, audio_folder=clips)) == EXPECTED
+
+
+@pytest.mark.parametrize("name", ["t.tsv", "t.csv"])
+def test_a_written_table_comes_back(tmp_path, name):
+    words = ["-ing", '"aba', "a, b", "=1+1"]
+    write_table(
+        tmp_path / name, ["path", "word"], [(record(tmp_path / f"{n}.wav"), w) for n, w in enumerate(words)]
+    )
+    assert [word for _, word, _ in labels(read(train=tmp_path / name))] == words

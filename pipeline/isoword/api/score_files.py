@@ -10,8 +10,9 @@ import numpy as np
 from isoword.decoding.batch import as_matrix
 from isoword.decoding.scores import Scores
 from isoword.errors import IsowordError
+from isoword.tables.headings import is_heading
 from isoword.tables.reading import read_lines, read_table
-from isoword.tables.scores import ID_HEADINGS, SPEAKER_HEADINGS, ScoreTable, read_score_table
+from isoword.tables.scores import ScoreTable, counting_columns, read_score_table
 
 
 def read_scores(paths: Sequence[Path], *, words: Path | None = None, speakers: Path | None = None) -> Scores:
@@ -32,7 +33,7 @@ def read_scores(paths: Sequence[Path], *, words: Path | None = None, speakers: P
     rows, columns = table.loglik.shape
     if speakers:
         table = _with_speakers(table, speakers)
-    names = [text for _, text in read_lines(words)] if words else table.words
+    names = _read_class_names(words, columns) if words else table.words
     if names is not None and len(names) != columns:
         raise IsowordError(f"{words or path}: there are {len(names)} words for {columns} columns of scores")
     for kind, source, labels in (("class", words or path, names), ("utterance", path, table.utterances)):
@@ -47,10 +48,27 @@ def read_scores(paths: Sequence[Path], *, words: Path | None = None, speakers: P
     )
 
 
+def _read_class_names(path: Path, columns: int) -> list[str]:
+    """A name for each column: one a line, perhaps under a heading, or all in one row."""
+    rows = [[cell for cell in cells if cell] for _, cells in read_table(path)]
+    if len(rows) == 1:
+        return rows[0]
+    is_plain = all(len(cells) == 1 for cells in rows)
+    names = [cells[0] for cells in rows] if is_plain else [line for _, line in read_lines(path)]
+    if len(names) == columns + 1 and is_heading(names[0], "word"):
+        names, rows = names[1:], rows[1:]
+    if rows and all(len(cells) > 1 for cells in rows) and not all(", " in name for name in names):
+        raise IsowordError(f"{path}: give one name a line, with no other columns")
+    return names
+
+
 def _read_matrix(path: Path) -> np.ndarray:
     try:
         with path.open("rb") as file:
-            return as_matrix(np.lib.format.read_array(file))
+            loglik = as_matrix(np.lib.format.read_array(file))
+        if len(loglik) > 2 and (counting := counting_columns(loglik)):
+            raise IsowordError(f"column {counting[0]}, from 0, seems to hold ids or labels; remove it")
+        return loglik
     except IsowordError as error:
         raise IsowordError(f"{path}: {error}") from None
     except ValueError:
@@ -82,11 +100,13 @@ def _with_speakers(table: ScoreTable, path: Path) -> ScoreTable:
     """Take the speakers from lines of `utterance speaker`, or from one speaker a line in the rows' order."""
     rows = [cells for _, cells in read_table(path)]
     for k, header in enumerate(rows[:4]):
-        headings = [cell.lower() for cell in (header if len(header) > 1 else header[0].split())]
-        if speaker := [c for c, heading in enumerate(headings) if heading in SPEAKER_HEADINGS]:
+        headings = header if len(header) > 1 else header[0].split()
+        if speaker := [c for c, heading in enumerate(headings) if is_heading(heading, "speaker")]:
             rows = rows[k + 1 :]
             if len(header) > 1:
-                utterance = [c for c, heading in enumerate(headings) if heading in ID_HEADINGS] or [0]
+                utterance = [
+                    c for c, heading in enumerate(headings) if is_heading(heading, "utterance", "path")
+                ] or [0]
                 columns = dict.fromkeys([utterance[0], speaker[0]])
                 rows = [[cells[c] if c < len(cells) else "" for c in columns] for cells in rows]
             break

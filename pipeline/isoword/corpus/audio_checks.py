@@ -112,6 +112,11 @@ def check_features(
 def _measure(entry: CorpusEntry, recording: Recording) -> np.ndarray:
     """The samples of `entry`, whose duration and checksum are set."""
     length_s = recording.duration_s
+    if (entry.labelled_s or 0) > length_s + MAX_OVERSHOOT_S:
+        raise IsowordError(
+            f"these labels are for a recording of {entry.labelled_s:.3f} s, "
+            f"but {recording.source} is {length_s:.3f} s long"
+        )
     if entry.end_s is not None and abs(entry.end_s - length_s) < entry.rounding_s:
         entry.end_s = None
     end_s = length_s if entry.end_s is None else entry.end_s
@@ -139,6 +144,8 @@ def _oddities(entry: CorpusEntry, samples: np.ndarray, recording: Recording) -> 
         and np.mean(np.abs(np.abs(samples) - 1) < 1 - FULL_SCALE) > CLIPPED_SHARE
     ):
         yield "Clipped audio"
+    if entry.labelled_s is not None and entry.labelled_s < recording.duration_s - MAX_OVERSHOOT_S:
+        yield "Labels whose file ends before its recording does, and so may be another's"
     if entry.duration_s < SHORT_S:
         yield f"Clips shorter than {SHORT_S} s"
     if (entry.end_s or 0) > recording.duration_s + HOP_S:

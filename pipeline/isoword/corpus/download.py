@@ -7,7 +7,7 @@ import tarfile
 import tempfile
 import zipfile
 import zlib
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 
 from isoword.corpus.sources import file_names
 from isoword.errors import IsowordError
@@ -74,7 +74,7 @@ def _unpack(archive: Path, target: Path, folder: str, *, url: str) -> Path:
                 zipped.extractall(target)
         else:
             with tarfile.open(archive) as tarred:
-                tarred.extractall(target, filter="data")
+                _extract_tar(tarred, target)
     except (tarfile.TarError, zipfile.BadZipFile, zlib.error, EOFError) as error:
         reason = str(error).partition("\n")[0].rstrip(":")
         raise IsowordError(f"{url}: not a sound zip or tar archive ({reason})") from None
@@ -84,3 +84,24 @@ def _unpack(archive: Path, target: Path, folder: str, *, url: str) -> Path:
         if found.is_dir() and found.is_relative_to(target.resolve()):
             return found
     raise IsowordError(f"{url}: the archive has no folder {folder} (corpus.folder)")
+
+
+def _extract_tar(tarred: tarfile.TarFile, target: Path) -> None:
+    """Write plain files only, with links as copies, so that nothing can lead outside `target`.
+
+    tarfile's own filter would do, but Python has it only from 3.11.4, and Debian 12 has 3.11.2.
+    """
+    for member in tarred:
+        name = PurePosixPath(member.name.lstrip("/"))
+        if ".." in name.parts:
+            raise tarfile.TarError(f"{member.name} would lie outside the destination")
+        try:
+            content = tarred.extractfile(member)  # None for a folder or a device
+        except (KeyError, RecursionError):
+            raise tarfile.TarError(f"{member.name} links outside the archive") from None
+        if member.issym() and content is None:
+            raise tarfile.TarError(f"{member.name} links to a folder; unpack it yourself")
+        if content is not None:
+            (target / name).parent.mkdir(parents=True, exist_ok=True)
+            with content, (target / name).open("wb") as file:
+                shutil.copyfileobj(content, file)

@@ -33,6 +33,7 @@ class CorpusEntry:
     channel: int | None = None
     recording: str = ""
     rounding_s: float = 0.0  # an end this near the recording's is that end, rounded
+    labelled_s: float | None = None  # how long its label file says that the recording is
     duration_s: float = 0.0
     checksum: str = ""  # equal for the same audio
     distinctive: bool = False  # two silences, or two clicks, may be equal without being copies

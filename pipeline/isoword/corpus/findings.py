@@ -1,11 +1,18 @@
 """What a check finds: problems, which stop a run, and notes, which don't."""
 
+import os
+import re
+from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from isoword.errors import IsowordError
 
 EXAMPLES = 5
+MANY = 10  # problems with one cause get one message from this many on
+PLACE = re.compile(r"(?:/.*?: )*")  # the files and lines that a problem starts with
+QUOTED = re.compile(r"""(?<!\w)(?:'[^']*'|"[^"]*")(?!\w)""")
+PARTICULAR = re.compile(r"\S*[\d/_]\S*|\S+\.\w+")  # a number, a path or an id
 
 
 @dataclass
@@ -30,6 +37,23 @@ def some(items: Iterable[str], *, separator: str = "; ") -> str:
     items = list(items)
     rest = [f"and {len(items) - EXAMPLES:,} more"] * (len(items) > EXAMPLES)
     return separator.join([*items[:EXAMPLES], *rest])
+
+
+def by_cause(problems: Iterable[str]) -> list[str]:
+    """The problems, in order, with one message for many that differ only in their places and values."""
+    causes = defaultdict(list)
+    for problem in problems:
+        causes[PARTICULAR.sub("", QUOTED.sub("", PLACE.sub("", problem, count=1)))].append(problem)
+    messages = []
+    for first, *others in causes.values():
+        if 1 + len(others) < MANY:
+            messages += [first, *others]
+            continue
+        values = dict.fromkeys(value for problem in others for value in QUOTED.findall(problem))
+        places = (os.path.basename(problem.partition(": ")[0]) for problem in others)
+        examples = [value for value in values if value not in first] or places
+        messages.append(f"{first} (and {len(others):,} more like it: {some(examples, separator=', ')})")
+    return messages
 
 
 def count(number: int, noun: str) -> str:

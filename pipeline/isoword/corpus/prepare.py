@@ -9,12 +9,12 @@ from typing import Literal
 from isoword.corpus.choices import settle_list
 from isoword.corpus.copies import without_copies
 from isoword.corpus.entry import CorpusEntry
-from isoword.corpus.findings import Findings, count
+from isoword.corpus.findings import Findings, by_cause, count
 from isoword.corpus.gather import list_entries, list_whole
 from isoword.corpus.labels import require_two_words, settle_labels
 from isoword.corpus.layouts.kaldi import command_files
 from isoword.corpus.manifest import Corpus, Fold, Lexicon
-from isoword.corpus.sources import archive_entry, is_command, is_npy
+from isoword.corpus.sources import SAY_WHERE, archive_entry, is_command, is_npy, is_there
 from isoword.corpus.speakers import settle_speakers
 from isoword.corpus.splits import make_folds
 from isoword.corpus.vocabulary import read_vocabulary
@@ -88,15 +88,16 @@ def examine(settings: CorpusSettings, *, seed: int = 0) -> tuple[Corpus | None, 
 
 
 def describe_problems(findings: Findings, *, limit: int | None = None) -> str:
-    """A line for each problem, up to `limit`, and what to do about them."""
+    """A line for each problem or common cause, up to `limit`, and what to do about them."""
     problems = [line for problem in (*findings.fatal, *findings.bad) for line in problem.splitlines()]
-    lines = problems[:limit]
-    if len(lines) < len(problems):
-        lines.append(f"... and {len(problems) - len(lines):,} more, which isoword check lists.")
+    messages = by_cause(problems)
+    lines = messages[:limit]
+    if len(lines) < len(messages):
+        lines.append(f"... and {len(messages) - len(lines):,} more, which isoword check lists.")
     if not findings.fatal:
         lines.append(
             f"The corpus has {count(len(problems), 'problem')}. Mend the files, or leave those utterances "
-            "out with --skip-bad."
+            "out with --skip-bad, which lists each."
         )
     return "\n".join(lines)
 
@@ -164,6 +165,12 @@ def _check_sources(
 ) -> tuple[list[CorpusEntry], int]:
     from isoword.corpus.audio_checks import check_audio, check_features  # `fingerprint` needs no NumPy
 
+    if len(entries) > 1 and entries[0].audio_place and not any(is_there(entry.source) for entry in entries):
+        findings.fatal.append(
+            f"{entries[0].audio_place}: {entries[0].source}: missing audio, and so are the recordings "
+            f"of all {len(entries):,} utterances; {SAY_WHERE}"
+        )
+        return [], 0
     mostly_npy = 2 * sum(is_npy(entry.source) for entry in entries) > len(entries)
     check = check_features if settings["kaldi_features"] or mostly_npy else check_audio
     return check(entries, settings, findings)

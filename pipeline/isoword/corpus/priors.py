@@ -8,8 +8,9 @@ import numpy as np
 
 from isoword.corpus.text import word_key
 from isoword.errors import IsowordError
+from isoword.tables.headings import find_column
 from isoword.tables.numbers import has_decimal_commas, is_number, parse_number
-from isoword.tables.reading import read_table
+from isoword.tables.reading import TITLE_ROWS, read_table
 
 
 def read_priors(path: Path | str, words: Iterable[str]) -> np.ndarray:
@@ -19,7 +20,7 @@ def read_priors(path: Path | str, words: Iterable[str]) -> np.ndarray:
     """
     vocabulary = [str(word) for word in words]
     exact, keys = set(vocabulary), {word_key(word) for word in vocabulary}
-    rows = [(line, _word_and_weight(cells)) for line, cells in read_table(Path(path))]
+    rows = _words_and_weights(path)
     decimal_commas = has_decimal_commas(cell for _, (_, cell) in rows)
     weights: dict[str, float] = {}
     for line, (word, cell) in rows:
@@ -48,7 +49,26 @@ def read_priors(path: Path | str, words: Iterable[str]) -> np.ndarray:
     return priors / priors.sum()
 
 
-def _word_and_weight(cells: list[str]) -> tuple[str, str]:
+def _words_and_weights(path: Path | str) -> list[tuple[int, tuple[str, str]]]:
+    """Each line's number, word and weight: from the columns so headed, or else from its first two cells."""
+    rows = read_table(path)
+    for index, (line, header) in enumerate(rows[:TITLE_ROWS]):
+        word, weight = (find_column(header, kind, place=f"{path}:{line}") for kind in ("word", "weight"))
+        if word is not None and weight is not None:
+            padded = (
+                (line, cells + [""] * len(header)) for line, cells in rows[index + 1 :] if cells != header
+            )
+            rows = [(line, [cells[word], cells[weight]]) for line, cells in padded if cells[word]]
+            break
+    return [(line, _word_and_weight(cells, place=f"{path}:{line}")) for line, cells in rows]
+
+
+def _word_and_weight(cells: list[str], *, place: str) -> tuple[str, str]:
     filled = [cell for cell in cells if cell]
+    if len(filled) > 2 and is_number(filled[1]) and any(map(is_number, filled[2:])):
+        raise IsowordError(
+            f"{place}: this line has several numbers; give only the weight, with a decimal point, "
+            "or a header with the columns word and weight"
+        )
     word, weight, *_ = [*(filled[0].rsplit(maxsplit=1) if len(filled) == 1 else filled), ""]
     return word, weight.removesuffix("%").strip()

@@ -16,6 +16,7 @@ AUDIO_NAME = re.compile(
     re.I,
 )
 ARCHIVE_ENTRY = re.compile(r"(?P<path>.+?)(?::(?P<offset>\d{1,18}))?(?:\[(?P<ranges>[\d:,]*)\])?", re.S)
+SAY_WHERE = "say where they are with --set corpus.audio_folder=FOLDER"
 HTK_WAVEFORM = b"\0\2\0\0"  # the end of the header: two bytes a sample, and the kind 0
 
 
@@ -39,6 +40,12 @@ def archive_offset(source: str) -> tuple[str, int] | None:
     if colon and offset.isdecimal() and len(offset) <= 18 and not os.path.exists(source):
         return path, int(offset)
     return None
+
+
+def is_there(source: str) -> bool:
+    """Whether the file exists that holds `source`. A command is taken on trust."""
+    path = archive_entry(source).path
+    return os.path.exists(source) or is_command(path) or os.path.isfile(path)
 
 
 def is_npy(name: str) -> bool:

@@ -8,34 +8,39 @@ from isoword.corpus.text import check_length, tidy, word_key
 from isoword.errors import IsowordError
 from isoword.tables.headings import find_column, is_heading
 from isoword.tables.numbers import is_number
-from isoword.tables.reading import TableRow, read_lines, read_table
+from isoword.tables.reading import TITLE_ROWS, TableRow, read_lines, read_table
 
-TITLE_ROWS = 4  # a heading is looked for this far down
 QUOTE_IT = "put it in double quotes if it is one word"
 
 
 def read_vocabulary(path: Path | str, *, known: Collection[str] = ()) -> list[str]:
-    """The distinct words, in order: one a line, all in one row, or a table's column of words.
-
-    A line that may be a heading, or more than a word, is refused unless it is quoted or one of `known`.
-    """
-    known_keys, exact = {word_key(word) for word in known}, set(known)
-    lines = dict(read_lines(path))
-    rows = [(number, cells) for number, cells in read_table(path) if not cells[0].startswith("# ")]
-    if not rows:
-        raise IsowordError(f"{path}: this list of words is empty")
-    listed = _column_of_words(path, rows) or _plain_words(path, rows, lines, known_keys)
+    """The distinct words of `read_words`, in order."""
+    exact = set(known)
     words: dict[str, list[str]] = {}
-    for number, cell in listed:
-        word = tidy(cell)
-        check_length(word, place=f"{path}:{number}")
+    for _, word in read_words(path, known=known):
         spellings = words.setdefault(word_key(word), [])
         told_apart = word not in spellings and exact.issuperset([word, *spellings])  # Polish and polish
-        if word and (not spellings or told_apart):
+        if not spellings or told_apart:
             spellings.append(word)
     if len(words) > MAX_VOCABULARY:
         raise IsowordError(f"{path}: has {len(words):,} words; the limit is {MAX_VOCABULARY:,}")
     return [word for spellings in words.values() for word in spellings]
+
+
+def read_words(path: Path | str, *, known: Collection[str] = ()) -> list[tuple[int, str]]:
+    """Each word with its line's number: one a line, all in one row, or a table's column of words.
+
+    A line that may be a heading, or more than a word, is refused unless it is quoted or one of `known`.
+    """
+    known_keys = {word_key(word) for word in known}
+    rows = [(number, cells) for number, cells in read_table(path) if not cells[0].startswith("# ")]
+    listed = _column_of_words(path, rows) or _plain_words(path, rows, known_keys)
+    words = [(number, tidy(cell)) for number, cell in listed if tidy(cell).strip(",;")]
+    if not words:
+        raise IsowordError(f"{path}: this list of words is empty")
+    for number, word in words:
+        check_length(word, place=f"{path}:{number}")
+    return words
 
 
 def _column_of_words(path: Path | str, rows: list[TableRow]) -> list[tuple[int, str]]:
@@ -49,9 +54,8 @@ def _column_of_words(path: Path | str, rows: list[TableRow]) -> list[tuple[int, 
     return []
 
 
-def _plain_words(
-    path: Path | str, rows: list[TableRow], lines: dict[int, str], known_keys: set[str]
-) -> list[tuple[int, str]]:
+def _plain_words(path: Path | str, rows: list[TableRow], known_keys: set[str]) -> list[tuple[int, str]]:
+    lines = dict(read_lines(path))
     words, doubtful = [], []
     for number, cells in rows:
         filled = _filled(cells)
@@ -66,7 +70,7 @@ def _plain_words(
         if '"' not in lines[number]:
             doubtful += [(number, word) for word in filled if word_key(word) not in known_keys]
     _refuse_heading(path, words, doubtful)
-    if len(doubtful) == len(words):
+    if words and len(doubtful) == len(words):
         _refuse_other_forms(path, words)
     return words
 

@@ -13,12 +13,17 @@ HEADINGS = {
         "path": "path filepath audiopath audiofilepath wavpath file filename audiofile wavfile wavfilename "
         "audio wav recording",
         "word": "word words keyword label text transcript transcription sentence class",
-        "speaker": "speaker speakerid speakername spk spkid talker clientid",
+        "speaker": "speaker speakerid speakername spk spkid talker clientid participant participantid "
+        "subjectid informant",
         "split": "split set subset partition",
         "start": "start starttime starts startsec startseconds starttimes begin begintime begintimes onset "
         "offset tmin xmin",
         "end": "end endtime ends endsec endseconds endtimes stop stoptime tmax xmax",
         "duration": "duration dur durations durationsec durationsecs durationseconds",
+        "index": "index idx row rowid n number unnamed0 sample sampleid item trial",
+        "truth": "target truth true truelabel trueclass ytrue y gold reference ref actual labels "
+        "prediction predicted pred ypred",
+        "confidence": "confidence",
         "channel": "channel",
         "phones": "phones phonemes pronunciation pronunciations pron transcription ipa arpabet",
         "weight": "weight prior probability prob count frequency freq",

@@ -1,8 +1,10 @@
 """Text files and tables as people and spreadsheets save them."""
 
 import csv
+import gzip
 import io
 import json
+import zlib
 from collections import Counter
 from pathlib import Path
 
@@ -13,16 +15,21 @@ TableRow = tuple[int, list[str]]
 
 SEPARATORS = "\t;,|"
 SAMPLE_LINES = 200  # enough to tell the separator
+TITLE_ROWS = 4  # where a header is optional, it is looked for this far down
 WORKBOOKS = (".xls", ".xlsx", ".ods", ".numbers")
 
 
 def read_text(path: Path | str, *, errors: str = "strict") -> str:
-    """A file in UTF-8 or UTF-16, with its line ends as \\n. `errors` is as in `bytes.decode`."""
+    """A file in UTF-8 or UTF-16, perhaps gzipped, with plain line ends. `errors` is for `decode`."""
     if Path(path).suffix.lower() in WORKBOOKS:
         raise IsowordError(f'{path}: save this spreadsheet as CSV ("CSV UTF-8"), and give that file')
     try:
         data = Path(path).read_bytes()
+        if Path(path).suffix.lower() == ".gz":
+            data = gzip.decompress(data)
         text = data.decode(json.detect_encoding(data), errors)
+    except (gzip.BadGzipFile, EOFError, zlib.error):
+        raise IsowordError(f"{path}: truncated, or not compressed with gzip") from None
     except OSError as error:
         raise IsowordError(f"{path}: can't read this file: {error.strerror}") from None
     except UnicodeDecodeError as error:

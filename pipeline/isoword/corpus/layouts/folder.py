@@ -6,6 +6,7 @@ from pathlib import Path
 
 from isoword.corpus.entry import PARTS, CorpusEntry, parse_part
 from isoword.corpus.findings import Findings, some
+from isoword.corpus.layouts.doubts import better_pattern
 from isoword.corpus.layouts.pattern import Pattern
 from isoword.errors import IsowordError
 
@@ -18,7 +19,7 @@ def read_folder(
 ) -> list[CorpusEntry]:
     """The entries of the recordings `names`, which are relative to `folder`."""
     if not names:
-        raise IsowordError(f"{folder}: holds no recordings, and no wav.scp")
+        raise IsowordError(f"{folder}: holds no recordings, label files or wav.scp")
     if pattern is None:
         return _by_word(folder, names, findings)
     if "word" not in pattern.fields:
@@ -51,6 +52,12 @@ def _by_word(folder: Path, names: list[str], findings: Findings) -> list[CorpusE
             f"{folder}: can't tell the words from names such as {names[len(names) // 2]}. Give a folder for "
             "each word, a table, or a pattern such as --pattern '{word}_{speaker}_{take}.wav' or "
             "--pattern '{speaker}/{word}/{take}.wav'"
+        )
+    if likelier := better_pattern([(paths[index][-2], paths[index][-1]) for index in sorted(fitting)]):
+        raise IsowordError(
+            f"{folder}: folders such as {words[0]} and {words[1]} may be speakers or sets, and not words. "
+            f"If the file names give the words, say how, as in --pattern '{likelier}'; "
+            "if the folders are the words, give --pattern '{word}/*.wav'"
         )
     findings.bad += [
         f"{folder}/{name}: isn't directly in a word's folder, as the other recordings are"

@@ -1,133 +1,142 @@
-"""An HTK master label file, whose recordings lie in its folder or below."""
+"""HTK's labels, and its master label files."""
 
 import fnmatch
 import os
 import re
-from collections import defaultdict
 from collections.abc import Iterator
-from itertools import takewhile
-from operator import eq
 from pathlib import Path
 
 from isoword.corpus.entry import CorpusEntry, number_segments
 from isoword.corpus.findings import Findings
-from isoword.corpus.lexicon import unescape_htk
+from isoword.corpus.layouts.finder import Recordings
+from isoword.corpus.layouts.tiers import Label, is_word
+from isoword.corpus.lexicon_file import unescape_htk
 from isoword.errors import IsowordError
 from isoword.tables.reading import read_lines
 
-LABEL = re.compile(r'(?:(?P<start>\d+)\s+(?P<end>\d+)\s+)?(?P<name>"[^"]+"|\S+)(?P<rest>.*)')
-SILENCES = {
-    "sil",
-    "sp",
-    "<s>",
-    "</s>",
-    "sent-start",
-    "sent-end",
-    "!sent_start",
-    "!sent_end",
-    "!enter",
-    "!exit",
-}
+QUOTED = r""""[^"]+"|'[^']+'(?!\S)"""
+LABEL = re.compile(
+    rf"(?:(?P<start>\d{{1,18}})\s+(?:(?P<end>\d{{1,18}})\s+)?)?(?P<name>{QUOTED}|\S+)(?P<rest>.*)"
+)
+SCORE = re.compile(r"[-+]?\d+\.\d+(e[-+]?\d+)?|-\d+|0")
 TICKS_PER_S = 10_000_000
+LEAST_START = 10_000  # a millisecond; a smaller number above 0, as in "7 up", is hardly a time
+QUOTE_IT = "put a phrase in double quotes"
 
-Label = tuple[str, str, float, float | None]
-"""A file and line, a word, and its start and end."""
+Lines = list[tuple[str, str]]
+"""Lines of labels, each with its file and line."""
 
 
-def read_mlf(path: Path, names: list[str], findings: Findings) -> list[CorpusEntry]:
-    """The entries that `path` labels among the recordings `names`, which are relative to its folder."""
-    by_stem = defaultdict(list)
-    for name in names:
-        by_stem[Path(name).stem].append(name)
+def read_mlf(path: Path, recordings: Recordings, findings: Findings) -> list[CorpusEntry]:
+    """The entries that `path` labels among `recordings`. As in HTK, a wildcard that fits first counts."""
     entries: list[CorpusEntry] = []
     labelled: set[str] = set()
+    wildcards: dict[str, str] = {}  # where a wildcard labelled each recording
+    shadowed, unmatched = [], []
     for place, pattern, lines in _blocks(path):
         wanted = os.path.splitext(pattern)[0]
-        stem = wanted.rpartition("/")[2]
-        if "*" in stem or "?" in stem:  # as in HTK, the first pattern that fits a file labels it
-            fits = re.compile(fnmatch.translate(wanted)).match
-            keys = ((name, os.path.splitext(name)[0]) for name in names if name not in labelled)
-            matches = [name for name, key in keys if fits(key) or fits(f"/{key}")]
-        else:
-            matches = _nearest(wanted, by_stem[stem])
-            if len(matches) > 1:
-                findings.bad.append(f"{place}: {pattern} may be {matches[0]} or {matches[1]}")
-                continue
+        is_wildcard = re.search(r"[*?][^/]*$", wanted) is not None
+        matches = _fitting(wanted, recordings.names) if is_wildcard else recordings.nearest(wanted)
+        if not matches:
+            unmatched.append(f"{place}: missing audio; nothing under {recordings.folder} matches {pattern}")
+            continue
+        if is_wildcard:
+            matches = [name for name in matches if name not in labelled]
+            wildcards |= dict.fromkeys(matches, place)
+        elif len(matches) > 1:
+            findings.bad.append(f"{place}: {pattern} may be {matches[0]} or {matches[1]}")
+            continue
+        elif matches[0] in wildcards:
+            shadowed.append(f"{place}, after {wildcards[matches[0]]}")
+            continue
         labelled.update(matches)
         try:
-            if not matches:
-                raise IsowordError(f"{place}: missing audio; nothing under {path.parent} matches {pattern}")
-            labels = _labels(place, lines)
+            labels = htk_labels(place, lines)
         except IsowordError as error:
             findings.bad.append(str(error))
             continue
-        entries += [
-            CorpusEntry(
-                os.path.splitext(name)[0], word, "", f"{path.parent}/{name}", line, line, start_s, end_s
-            )
-            for name in matches
-            for line, word, start_s, end_s in labels
-        ]
-    findings.note(f"Recordings that {path} doesn't label", (name for name in names if name not in labelled))
+        entries += [recordings.entry(name, label) for name in matches for label in labels]
+    recordings.report_missing(unmatched, findings, found_any=bool(labelled))
+    findings.note("Labels that aren't read, since a wildcard above them fits first, as in HTK", shadowed)
+    findings.note(f"Recordings that {path} doesn't label", (n for n in recordings.names if n not in labelled))
     number_segments(entries)
     return entries
 
 
-def _blocks(path: Path) -> Iterator[tuple[str, str, list[tuple[str, str]]]]:
+def htk_labels(place: str, lines: Lines) -> list[Label]:
+    """A segment for each timed label; labels without times make one word together."""
+    parsed = [_parse(*line) for line in lines]
+    timed = [label for label, has_time in parsed if has_time]
+    next_starts = [label.start_s for label in timed[1:]]
+    segments = []
+    for label, next_start_s in zip(timed, [*next_starts, None], strict=False):
+        end_s = next_start_s if label.end_s is None else label.end_s
+        if not is_word(label.word):
+            continue
+        if end_s is not None and end_s <= label.start_s:
+            raise IsowordError(f"{label.place}: this label doesn't end after it starts")
+        segments.append(label._replace(end_s=end_s))
+    tokens = [label for label, has_time in parsed if not has_time and is_word(label.word)]
+    if bool(segments) == bool(tokens):
+        raise IsowordError(f"{place}: {'only some labels have times' if segments else 'has no word'}")
+    if len(tokens) > 1:
+        for (line_place, line), (label, _) in zip(lines, parsed, strict=True):
+            if " " in label.word and not re.match(QUOTED, line):
+                raise _several_levels(line_place)
+    return segments or [Label(lines[0][0], " ".join(label.word for label in tokens))]
+
+
+def _parse(place: str, line: str) -> tuple[Label, bool]:
+    """One line's label, and whether it has a time. It has no end if it has a start alone."""
+    fields = LABEL.fullmatch(line)
+    assert fields is not None
+    start, end, name = fields["start"], fields["end"], _unquoted(fields["name"])
+    in_seconds = not end and re.match(r"[\d.,]+\s+[\d.,]+\s+\S|\d*[.,]\d+\s+\S", line)
+    nameless = start and not end and name.isdecimal() and int(name[:18]) >= LEAST_START
+    if line == "///" or in_seconds or nameless:
+        raise IsowordError(f"{place}: expected a word, after two whole times in 100 ns if it has any")
+    if start and not end and 0 < int(start) < LEAST_START:
+        raise IsowordError(f"{place}: {start} may be a time or a part of the word; {QUOTE_IT}")
+    rest = [unescape_htk(token) for token in fields["rest"].split() if not SCORE.fullmatch(token)]
+    if start and any(map(is_word, rest)):
+        raise _several_levels(place)
+    word = " ".join(filter(is_word, [name, *rest]))
+    return Label(place, word, int(start or 0) / TICKS_PER_S, int(end) / TICKS_PER_S if end else None), bool(
+        start
+    )
+
+
+def _several_levels(place: str) -> IsowordError:
+    return IsowordError(f"{place}: has several levels of labels; keep only the words, and {QUOTE_IT}")
+
+
+def _unquoted(name: str) -> str:
+    return unescape_htk(name[1:-1] if len(name) > 2 and name[0] == name[-1] == "'" else name)
+
+
+def _fitting(wildcard: str, names: list[str]) -> list[str]:
+    fits = re.compile(fnmatch.translate(wildcard)).match
+    keys = ((name, os.path.splitext(name)[0]) for name in names)
+    return [name for name, key in keys if fits(key) or fits(f"/{key}")]
+
+
+def _blocks(path: Path) -> Iterator[tuple[str, str, Lines]]:
     """Each file pattern with its place, and its label lines with theirs."""
-    place, pattern, lines = "", "", list[tuple[str, str]]()
+    place, pattern = "", ""
+    lines: Lines = []
     for number, line in read_lines(path):
         if line.upper() == "#!MLF!#":
             continue
         if not place:
-            if not re.fullmatch(r'"[^"]+"|\S+\.\w+', line):
+            if not re.fullmatch(rf"{QUOTED}|\S+\.\w+", line):
                 raise IsowordError(f'{path}:{number}: expected a file name such as "*/name.lab", not {line}')
-            place, pattern, lines = f"{path}:{number}", unescape_htk(line), []
+            place, pattern, lines = f"{path}:{number}", _unquoted(line), []
         elif line == ".":
             yield place, pattern, lines
             place = ""
-        elif re.fullmatch(r'(?i)".+\.(lab|rec)"', line):
+        elif re.fullmatch(r"""(?i)["'].+\.(lab|rec)["']""", line):
             raise IsowordError(f"{path}:{number}: a line with one full stop must end the labels above")
         else:
             lines.append((f"{path}:{number}", line))
     if place:
         yield place, pattern, lines
-
-
-def _nearest(wanted: str, names: list[str]) -> list[str]:
-    """Those of `names` whose folders agree longest with the end of `wanted`."""
-    folders = wanted.split("/")[-2::-1]
-    agreement = [len(list(takewhile(bool, map(eq, folders, name.split("/")[-2::-1])))) for name in names]
-    best = max(agreement, default=0)
-    return [name for name, length in zip(names, agreement, strict=True) if length == best]
-
-
-def _labels(place: str, lines: list[tuple[str, str]]) -> list[Label]:
-    """A segment for each timed label; labels without times make one word together."""
-    timed: list[Label] = []
-    tokens = []
-    for line_place, line in lines:
-        label = LABEL.fullmatch(line)
-        assert label is not None
-        name = unescape_htk(label["name"])
-        if line == "///" or (not label["start"] and re.match(r"[\d.,]+\s+[\d.,]+\s+\S", line)):
-            raise IsowordError(
-                f"{line_place}: expected a word, after two whole times in 100 ns if it has any"
-            )
-        rest = [unescape_htk(t) for t in label["rest"].split() if not re.fullmatch(r"-?\d+\.\d+|-\d+", t)]
-        if label["start"] and rest and len(rest) < len(label["rest"].split()):
-            raise IsowordError(f"{line_place}: has several levels of labels; keep only the words")
-        if name.lower() in SILENCES:
-            continue
-        word = " ".join([name, *rest])
-        if not label["start"]:
-            tokens.append(word)
-        elif int(label["end"]) > int(label["start"]):
-            timed.append(
-                (line_place, word, int(label["start"]) / TICKS_PER_S, int(label["end"]) / TICKS_PER_S)
-            )
-        else:
-            raise IsowordError(f"{line_place}: this label doesn't end after it starts")
-    if bool(timed) == bool(tokens):
-        raise IsowordError(f"{place}: {'only some labels have times' if timed else 'has no word'}")
-    return timed or [(lines[0][0], " ".join(tokens), 0.0, None)]

@@ -29,10 +29,7 @@ def read_kaldi(folder: Path, settings: CorpusSettings, findings: Findings) -> li
     speakers = _read_speakers(folder, findings, refused)
     commands = [place for place, value in recordings.values() if archive_entry(value).path.endswith("|")]
     if commands and not settings["allow_commands"]:
-        raise IsowordError(
-            f"{commands[0]}: this is a command, and a corpus runs none unless you allow it. "
-            "If you trust this one, add --allow-commands"
-        )
+        raise commands_not_allowed(commands[0])
     bases = search_folders(folder, settings["audio_folder"])
     sources = {key: _locate_source(value, *bases) for key, (_, value) in recordings.items()}
 
@@ -66,8 +63,15 @@ def read_kaldi(folder: Path, settings: CorpusSettings, findings: Findings) -> li
     return entries
 
 
+def commands_not_allowed(place: str) -> IsowordError:
+    return IsowordError(
+        f"{place}: this is a command, and a corpus runs none unless you allow it. "
+        "If you trust this one, add --allow-commands"
+    )
+
+
 def command_files(source: str) -> list[str]:
-    """The files that a command made by `read_kaldi` names."""
+    """The files that a command from `located_command` names."""
     _, folder, *words = _words(source)
     return [path for word in words if os.path.isfile(path := os.path.join(folder, word))]
 
