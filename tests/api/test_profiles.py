@@ -90,7 +90,7 @@ def test_one_take_of_each_word_fits_a_model_of_one_speaker_to_another(speak, mon
 def test_a_profile_of_one_word_spoils_no_other(recognizer, speak, labelled):
     audio, words, _ = speak([4], ["oi"], 12)
     profile = recognizer.enroll(audio, words if labelled else None)
-    assert profile.weight == pytest.approx(1 / 3)
+    assert profile.weight == pytest.approx(1 / 3.5)
     assert errors(recognizer.with_profile(profile), *speak([4], seed=1)[:2]) == 0
 
 

@@ -7,7 +7,7 @@ class VarietyOptions(Struct, frozen=True, forbid_unknown_fields=True):
     """When a speaker's utterances show the voice, and not merely the few words that were said."""
 
     least_utterances: int = 6
-    least_words: float = 3.0  # as `decoding.variety.variety` counts them
+    least_words: float = 3.5  # by `decoding.variety.variety`; two words and their errors seldom reach it
     share_of_words: float = 0.75  # of a vocabulary so small that this is fewer
     doubt_words: float = 10.0  # with so many, the confidence rests half on the utterance alone
 
@@ -31,6 +31,6 @@ FORMAT_1_DECODING = DecodingOptions(
     scale=0.035,
     least_posterior=0.05,
     transform_prior_frames=300.0,
-    variety=VarietyOptions(least_utterances=6, least_words=3.0, share_of_words=0.75, doubt_words=10.0),
+    variety=VarietyOptions(least_utterances=6, least_words=3.5, share_of_words=0.75, doubt_words=10.0),
 )
 """What models of format 1 are used with. These values never change."""
