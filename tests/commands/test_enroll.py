@@ -1,4 +1,6 @@
+import re
 import shutil
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -100,3 +102,16 @@ def test_recognize_answers_the_rest_and_names_an_unreadable_file(run, tmp_path, 
     printed = run(f"recognize model absent.wav empty ann {option}", status=1)
     assert printed.out == expected and len(expected.splitlines()) == 8
     assert [name in printed.err for name in ("absent.wav", "empty", "eso/bad.wav")] == [True] * 3
+
+
+def test_the_manuals_examples(run, tmp_path):
+    (tmp_path / "out").mkdir()
+    shutil.move("model", "out/model")
+    soundfile.write("new.wav", say("eso", 4, np.random.default_rng(1)), RATE)
+    page = (Path(__file__).parents[2] / "docs/profiles.md").read_text()
+    for line in re.findall(r"^isoword (.*)", page, re.M):
+        printed = run(line).out
+    assert printed.split()[:2] == ["new.wav", "eso"]
+    names = {}
+    exec("".join(re.findall(r"```python\n(.*?)```", page, re.S)), names)
+    assert names["profile"].labelled == 8 and names["answer"].word == names["files"][-1].parent.name
