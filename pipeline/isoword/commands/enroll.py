@@ -6,10 +6,10 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from isoword.commands.labelled import CORPUS_OPTIONS, read_corpus, settings_for
-from isoword.commands.model_options import add_word_arguments, naming, with_word_files
+from isoword.commands.model_options import add_word_arguments, with_word_files
 from isoword.commands.recognize import recordings
 from isoword.commands.shortcuts import add_settings, chosen_settings
-from isoword.errors import IsowordError
+from isoword.errors import IsowordError, naming
 
 if TYPE_CHECKING:
     from isoword.api.recognizer import Recognizer

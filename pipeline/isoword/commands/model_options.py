@@ -1,12 +1,10 @@
 """The options with which several commands open a model."""
 
 import argparse
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from isoword.errors import IsowordError
+from isoword.errors import naming
 
 if TYPE_CHECKING:
     import numpy as np
@@ -52,12 +50,3 @@ def with_word_files(recognizer: "Recognizer", words: Path | None, lexicon: Path 
     given = read_lexicon(lexicon, phrases=listed) if lexicon else None
     with naming(" and ".join(str(path) for path in (words, lexicon) if path)):
         return recognizer.with_words(listed, lexicon=given)
-
-
-@contextmanager
-def naming(place: object) -> Iterator[None]:
-    """Put the file that is at fault before an error's message."""
-    try:
-        yield
-    except IsowordError as error:
-        raise IsowordError(f"{place}: {error}") from None

@@ -10,7 +10,7 @@ from typing import IO
 import numpy as np
 
 from isoword.decoding.speaker_state import SpeakerState
-from isoword.errors import IsowordError
+from isoword.errors import IsowordError, reading_stored
 from isoword.features.normalise import Scaling
 from isoword.files import replacing
 from isoword.model.model import Model
@@ -86,17 +86,11 @@ def fingerprint(model: Model) -> str:
 def read_profile(source: Path | IO[bytes]) -> Profile:
     """From a path, or an open file that can seek."""
     name = source if isinstance(source, Path) else "the profile"
-    try:
-        with source.open("rb") if isinstance(source, Path) else source as file:
-            return _from_arrays(np.load(file, allow_pickle=False))
-    except IsowordError as error:
-        raise IsowordError(f"{name}: {error}") from None
-    except (FileNotFoundError, IsADirectoryError, PermissionError) as error:
-        raise IsowordError(
-            f"{name}: can't read a profile here ({error.strerror}); isoword enroll makes one"
-        ) from None
-    except Exception:  # zipfile, zlib and NumPy each fail in many ways on damaged bytes
-        raise IsowordError(f"{name}: not an isoword profile, or a damaged one") from None
+    with (
+        reading_stored(name, kind="profile", source="isoword enroll makes one"),
+        source.open("rb") if isinstance(source, Path) else source as file,
+    ):
+        return _from_arrays(np.lib.npyio.NpzFile(file, allow_pickle=False))
 
 
 def check_replaceable(path: Path | str) -> None:

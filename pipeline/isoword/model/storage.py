@@ -9,7 +9,7 @@ from typing import IO
 import msgspec
 import numpy as np
 
-from isoword.errors import IsowordError
+from isoword.errors import IsowordError, reading_stored
 from isoword.files import replacing
 from isoword.model.history import Summary
 from isoword.model.migrations import MIGRATIONS
@@ -54,17 +54,11 @@ def save_model(model: Model, path: Path) -> None:
 def load_model(source: Path | IO[bytes]) -> Model:
     """From a path, or an open file that can seek."""
     name = source if isinstance(source, Path) else getattr(source, "name", "the model")
-    try:
-        with zipfile.ZipFile(source) as archive:
-            return _read(archive)
-    except IsowordError as error:
-        raise IsowordError(f"{name}: {error}") from None
-    except (FileNotFoundError, IsADirectoryError, PermissionError) as error:
-        raise IsowordError(
-            f"{name}: can't read a model here ({error.strerror}); a run writes OUT/model"
-        ) from None
-    except Exception as error:  # zipfile, JSON and NumPy each fail in many ways on damaged bytes
-        raise IsowordError(f"{name}: not an isoword model, or a damaged one ({error})") from None
+    with (
+        reading_stored(name, kind="model", source="a run writes OUT/model"),
+        zipfile.ZipFile(source) as archive,
+    ):
+        return _read(archive)
 
 
 def _read(archive: zipfile.ZipFile) -> Model:
