@@ -25,7 +25,7 @@ def run(bench: Bench) -> None:
     ]
     soundfile.write(file, second, corpus.sample_rate)
     show("isoword recognize, one file", wall_s("recognize", bench.outputs.model, file))
-    recognizer = isoword.load(bench.outputs.model).with_words(corpus.test_vocabulary)
+    recognizer = isoword.load(bench.outputs.model).with_words(corpus.choices)
     taken = seconds(lambda: recognizer.recognize([second]), 20 * bench.repeats)
     show(f"One second against {len(recognizer.vocabulary)} words, in Python", f"{1000 * taken:.1f} ms")
     tests = list(

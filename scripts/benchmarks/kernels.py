@@ -30,7 +30,7 @@ def run(bench: Bench) -> None:
     _mfccs(bench)
     model, fit, test = _like_kaldis(bench)
     (member,) = model.members
-    pool, chains = member.pool, member.tying.chains(model.pronunciations(bench.corpus.test_vocabulary))
+    pool, chains = member.pool, member.tying.chains(model.pronunciations(bench.corpus.choices))
     show(
         "Model",
         f"{pool.states} states, {len(pool.state)} Gaussians, {chains.words} words",

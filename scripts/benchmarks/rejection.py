@@ -10,7 +10,7 @@ from isoword.corpus.audio import read_utterances
 
 def run(bench: Bench) -> None:
     corpus = bench.corpus
-    words, utterances = corpus.test_vocabulary[::2], [corpus.utterances[u] for u in corpus.folds[0].test]
+    words, utterances = corpus.choices[::2], [corpus.utterances[u] for u in corpus.folds[0].test]
     audio = list(read_utterances(utterances, sample_rate=corpus.sample_rate))
     answers = isoword.load(bench.outputs.model).with_words(words).recognize(audio)
     inside = np.isin([utterance.word for utterance in utterances], words)

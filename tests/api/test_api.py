@@ -256,7 +256,7 @@ def test_a_given_lexicon_is_in_the_models_phones(speak):
     audio, words, _ = speak(range(2), ["ase", "oi"])
     lexicon = {word: [[phones[letter] for letter in word]] for word in words}
     trained = isoword.train(audio, words, lexicon=lexicon, settings=MLE)
-    stressed = trained.with_words(["ase", "New"], lexicon={"NEW": ["OW IY"], "unused": ["ZH"]})
+    stressed = trained.with_words(["ase", "New"], lexicon={"NEW": ["OW1 IY0"], "unused": ["ZH"]})
     np.testing.assert_array_equal(stressed.score(audio), trained.score(audio))
     replaced = trained.with_words(["ase"], lexicon={"ASE": ["OW IY"]})
     np.testing.assert_allclose(replaced.score(audio), trained.score(audio)[:, 1:], rtol=1e-6)

@@ -91,13 +91,13 @@ def test_odd_audio_is_kept(tmp_path, samples, note):
 def test_a_test_word_with_no_model_stops_a_given_split(tmp_path):
     train, test = kaldi(tmp_path / "a"), kaldi(tmp_path / "b", words=["no", "go"], speakers=["cy"])
     assert "text:2: the test word 'go' has no model" in refusal(train=train, test=test)
-    assert read(train=train, test=test, skip_bad=True).test_vocabulary == ["no"]
+    assert read(train=train, test=test, skip_bad=True).choices == list(WORDS)
 
 
 def test_a_word_with_one_example_is_a_note(tmp_path):
     record(folder(tmp_path) / "go/ann_nohash_0.wav")
     corpus = read(data=tmp_path)
-    assert "go" in corpus.test_vocabulary
+    assert "go" in corpus.choices
     assert "count as errors (1): go at" in notes(corpus) and "one example to learn from (1)" in notes(corpus)
 
 

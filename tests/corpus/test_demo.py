@@ -23,8 +23,7 @@ def test_the_demo_has_the_papers_shape(demo):
     assert not voices.keys() & {utterance.word for utterance in train}
     assert len({utterance.speaker for utterance in train}) >= 12
     assert demo.sample_rate == 8000 and demo.synthetic
-    # So no shared speaker, unseen phone or clipping, and no homophone in its list.
-    assert [note for note in demo.notes if demo.word_list or "Homophones" not in note] == []
+    assert demo.notes == []  # so no homophone in its list, shared speaker, unseen phone or clipping
 
 
 def test_the_demo_is_at_most_6_mb():
@@ -38,5 +37,6 @@ def test_a_moved_installation_has_the_same_demo(demo, tmp_path, monkeypatch):
     for module in (manifest, prepare):
         monkeypatch.setattr(module, "PACKAGE", moved.parent)
     paths = {"train": moved / "train", "test": moved / "test", "lexicon": moved / "lexicon.txt"}
+    paths["words"] = moved / Path(demo.word_list).name
     assert prepare.fingerprint(settings(**paths)) == before
     assert Path(manifest.Corpus.load(tmp_path / "corpus.json").utterances[0].source).is_relative_to(moved)

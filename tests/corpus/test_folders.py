@@ -122,7 +122,9 @@ def test_any_script_number_or_phrase_is_a_word_with_one_spelling(tmp_path):
     folder(tmp_path / "test", words=["NO", unicodedata.normalize("NFD", "sí")], speakers=["bob"], takes=1)
     corpus = read(train=tmp_path / "train", test=tmp_path / "test")
     assert {word for word, _ in said(corpus)} == set(words)
-    assert corpus.test_vocabulary == ["no", "sí"] and "no = NO" in notes(corpus)
+    assert [corpus.utterances[i].word for i in corpus.folds[0].test] == ["no", "sí"] and "no = NO" in notes(
+        corpus
+    )
 
 
 def test_test_ids_stay_when_train_has_the_same_ones(tmp_path):

@@ -174,3 +174,7 @@ def test_a_transcript_that_contradicts_its_folder_is_never_passed_over_in_silenc
     }.items():
         assert "says that" in refusal(data=write(tmp_path / name, *lines) and tmp_path)
         (tmp_path / name).unlink()
+    write(tmp_path / "no/ann_nohash_0.wrd", "0 1600 no")
+    assert labels(read(data=tmp_path)) == clean
+    write(tmp_path / "no/ann_nohash_1.json", '{"text": "yes"}')
+    assert "ann_nohash_1.json: this transcript may give another word" in refusal(data=tmp_path)

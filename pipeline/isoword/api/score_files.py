@@ -20,11 +20,10 @@ def read_scores(paths: Sequence[Path], *, words: Path | None = None, speakers: P
 
     `words` and `speakers` are files of names that replace those in `paths`.
     """
-    path, scale = paths[0], None
+    path, own = paths[0], None
     if all(shard.suffix.lower() == ".npz" for shard in paths):
         own = _read_shards(paths)
         table = ScoreTable(own.loglik, own.utterances.tolist(), own.words.tolist(), own.speakers.tolist())
-        scale = own.scale
     elif len(paths) > 1:
         raise IsowordError("give one file of scores; only the .npz shards of a run can be joined")
     else:
@@ -44,7 +43,9 @@ def read_scores(paths: Sequence[Path], *, words: Path | None = None, speakers: P
         utterances=np.array(table.utterances or range(rows), dtype=str),
         words=np.array(names or range(columns), dtype=str),
         speakers=np.array(table.speakers or [""] * rows, dtype=str),
-        scale=np.ones(rows) if scale is None else scale,
+        scale=own.scale if own else np.ones(rows),
+        presence=own.presence if own else 1.0,
+        agreement=own.agreement if own else 1.0,
     )
 
 

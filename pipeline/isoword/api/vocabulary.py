@@ -40,7 +40,7 @@ def _with_lexicon(model: Model, lexicon: GivenLexicon) -> Model:
     if model.lexicon is None:
         raise IsowordError("this model is of whole words, so it has no phones for a lexicon to use")
     phones = own_phones(model)
-    given = as_lexicon(lexicon)
+    given = as_lexicon(lexicon, phones=phones)
     # A word that the given lexicon spells in another case replaces the model's own too.
     merged = model.lexicon | given | pronounce(model.vocabulary, given)
     if foreign := _phones_outside(phones, pronounce(model.vocabulary, merged)):

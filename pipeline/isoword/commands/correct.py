@@ -3,6 +3,7 @@
 import argparse
 import logging
 import sys
+from dataclasses import replace
 from pathlib import Path
 
 from isoword.errors import IsowordError
@@ -59,6 +60,7 @@ def run(args: argparse.Namespace) -> None:
         iterations=args.iterations,
         seed=args.seed,
     )
+    decision = replace(decision, presence=scores.presence, agreement=scores.agreement)
     answers = answer_rows(scores, decision)
     if args.out is None:
         sys.stdout.buffer.write(tsv_text(Answer._fields, answers).encode())
@@ -72,3 +74,5 @@ def run(args: argparse.Namespace) -> None:
         changed.sum(),
         decision.cycle.sum(),
     )
+    if args.bias == "auto" and not any(scores.speakers):
+        logger.info("With no speakers, auto seldom changes an answer. Name them with --speakers if you can.")

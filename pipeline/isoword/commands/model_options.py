@@ -41,12 +41,13 @@ def open_recognizer(args: argparse.Namespace, *, threads: int = 1) -> "tuple[Rec
 
 def with_word_files(recognizer: "Recognizer", words: Path | None, lexicon: Path | None) -> "Recognizer":
     """The recogniser after --words and --lexicon."""
+    from isoword.api.vocabulary import own_phones
     from isoword.corpus.lexicon import read_lexicon
     from isoword.corpus.vocabulary import read_vocabulary
 
     if not (words or lexicon):
         return recognizer
     listed = read_vocabulary(words, known=recognizer.vocabulary) if words else recognizer.vocabulary
-    given = read_lexicon(lexicon, phrases=listed) if lexicon else None
+    given = read_lexicon(lexicon, phrases=listed, phones=own_phones(recognizer.model)) if lexicon else None
     with naming(" and ".join(str(path) for path in (words, lexicon) if path)):
         return recognizer.with_words(listed, lexicon=given)

@@ -8,7 +8,6 @@ from typing import BinaryIO, TypeGuard
 import numpy as np
 from numpy.typing import ArrayLike
 
-from isoword.corpus.frames import read_frames
 from isoword.corpus.limits import MAX_OPEN_FILE_BYTES, MAX_SAMPLE_RATE, MAX_UTTERANCE_S, MIN_SAMPLE_RATE
 from isoword.corpus.manifest import Utterance
 from isoword.corpus.recording import Recording
@@ -125,9 +124,6 @@ def _contents(file: BinaryIO, *, name: str) -> bytes:
     if len(data) > MAX_OPEN_FILE_BYTES:
         raise IsowordError(f"{name}: more than {MAX_OPEN_FILE_BYTES >> 20} MB, the limit for an utterance")
     return bytes(data)
-
-
-read_kaldi_features = read_frames  # until its callers have switched
 
 
 def _resample(samples: np.ndarray, rate: int, sample_rate: int) -> np.ndarray:

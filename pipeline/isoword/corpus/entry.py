@@ -4,6 +4,7 @@ import math
 import re
 from collections import Counter, defaultdict
 from dataclasses import dataclass
+from operator import attrgetter
 
 from isoword.corpus.manifest import Utterance
 from isoword.errors import IsowordError
@@ -15,6 +16,7 @@ PARTS = {
     **dict.fromkeys(("dev", "development", "val", "valid", "validation"), "dev"),
 }
 TIME = re.compile(r"(?:(?:(?P<h>\d+):)?(?P<m>\d+):)?(?P<s>[-+−]?[\d.,]+(?:e[-+]?\d+)?)(?: ?s)?", re.I)
+UTTERANCE_FIELDS = attrgetter(*Utterance._fields)
 CHANNELS = {"a": 0, "b": 1, "l": 0, "r": 1, "left": 0, "right": 1}
 
 
@@ -39,7 +41,7 @@ class CorpusEntry:
     distinctive: bool = False  # two silences, or two clicks, may be equal without being copies
 
     def utterance(self) -> Utterance:
-        return Utterance(*(getattr(self, name) for name in Utterance._fields))
+        return Utterance(*UTTERANCE_FIELDS(self))
 
 
 def number_segments(entries: list[CorpusEntry]) -> None:

@@ -77,14 +77,10 @@ class Corpus:
         """Whether the sources are ready-made frames, for `read_frames`, and not audio."""
         return self.sample_rate == 0
 
-    @property
-    def test_vocabulary(self) -> list[str]:
-        """The words of all folds' test utterances, sorted."""
-        return sorted({self.utterances[i].word for fold in self.folds for i in fold.test})
-
     def save(self, path: Path) -> None:
         portable = [_moved(utterance, f"{PACKAGE}/", PACKAGE_MARK) for utterance in self.utterances]
-        text = json.dumps(vars(self) | {"utterances": portable}, ensure_ascii=False)
+        word_list = self.word_list.replace(f"{PACKAGE}/", PACKAGE_MARK)
+        text = json.dumps(vars(self) | {"utterances": portable, "word_list": word_list}, ensure_ascii=False)
         with replacing(path) as partial:
             partial.write_text(text, encoding="utf-8", errors="replace")
 
@@ -94,6 +90,7 @@ class Corpus:
         corpus.utterances = [
             _moved(Utterance(*row), PACKAGE_MARK, f"{PACKAGE}/") for row in corpus.utterances
         ]
+        corpus.word_list = corpus.word_list.replace(PACKAGE_MARK, f"{PACKAGE}/")
         corpus.folds = [Fold(*row) for row in corpus.folds]
         if corpus.lexicon is not None:
             corpus.lexicon = {word: [tuple(p) for p in ways] for word, ways in corpus.lexicon.items()}

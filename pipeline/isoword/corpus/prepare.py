@@ -185,6 +185,3 @@ def _local(settings: CorpusSettings) -> CorpusSettings:
     from isoword.corpus.download import fetch
 
     return {**settings, "data": str(fetch(settings["url"], settings["sha256"], folder=settings["folder"]))}
-
-
-prepare = prepare_corpus  # until stages/corpus.py has switched

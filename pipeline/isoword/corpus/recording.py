@@ -9,7 +9,7 @@ import numpy as np
 import soundfile
 
 from isoword.corpus import containers
-from isoword.corpus.samples import Channel, as_mono, mono  # noqa: F401 (moved)
+from isoword.corpus.samples import Channel, as_mono
 from isoword.corpus.sources import archive_offset, command_output
 from isoword.errors import IsowordError
 

@@ -7,7 +7,6 @@ from collections.abc import Iterable
 
 from isoword.corpus.limits import MAX_WORD_LENGTH
 from isoword.errors import IsowordError
-from isoword.tables.reading import read_lines, read_table  # noqa: F401 (moved)
 
 # Not apostrophes, colons or a leading ! or ?, which stand for sounds in many orthographies.
 OPENING_MARKS = '¿¡"“„«»「『'

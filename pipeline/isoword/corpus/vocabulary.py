@@ -35,7 +35,7 @@ def read_words(path: Path | str, *, known: Collection[str] = ()) -> list[tuple[i
     known_keys = {word_key(word) for word in known}
     rows = [(number, cells) for number, cells in read_table(path) if not cells[0].startswith("# ")]
     listed = _column_of_words(path, rows) or _plain_words(path, rows, known_keys)
-    words = [(number, tidy(cell)) for number, cell in listed if tidy(cell).strip(",;")]
+    words = [(number, word) for number, cell in listed if (word := tidy(cell).strip(",; "))]
     if not words:
         raise IsowordError(f"{path}: this list of words is empty")
     for number, word in words:

@@ -1,18 +1,23 @@
 """Finding the recordings that a table or a label file names."""
 
+import fnmatch
 import os
+import re
 from collections import defaultdict
 from collections.abc import Iterable
+from functools import cached_property
 from pathlib import Path
 
 from isoword.corpus.entry import CorpusEntry
 from isoword.corpus.findings import Findings
 from isoword.corpus.layouts.tiers import Label
-from isoword.corpus.sources import SAY_WHERE, is_there, locate, search_folders
+from isoword.corpus.sources import SAY_WHERE, audio_names, is_audio, is_there, locate, search_folders
 from isoword.errors import IsowordError
+from isoword.settings import CorpusSettings
 
 # Where corpora keep their recordings, beside the labels or beside the labels' folder.
 AUDIO_FOLDERS = ("wav", "wavs", "audio", "audios", "clips", "recordings", "sounds", "flac", "mp3")
+NOT_WORDS = ("_background_noise_", "__MACOSX", "@eaDir")
 
 
 def usual_folders(home: Path) -> list[Path]:
@@ -59,9 +64,13 @@ class Recordings:
 
     def __init__(self, folder: Path, names: list[str]) -> None:
         self.folder, self.names = folder, names
-        self._by_stem = defaultdict(list)
-        for name in names:
-            self._by_stem[Path(name).stem].append(name)
+
+    @cached_property
+    def _by_stem(self) -> dict[str, list[str]]:
+        by_stem = defaultdict(list)
+        for name in self.names:
+            by_stem[Path(name).stem].append(name)
+        return by_stem
 
     def nearest(self, wanted: str) -> list[str]:
         """Those with the stem that ends the path `wanted`, whose folders agree longest with it."""
@@ -82,6 +91,34 @@ class Recordings:
         if problems and not found_any:
             raise IsowordError(f"{problems[0]}. No label has its recording; {SAY_WHERE}")
         findings.bad += problems
+
+
+def recordings_for(home: Path, settings: CorpusSettings, findings: Findings, *, stem: str = "") -> Recordings:
+    """The recordings under the audio folder, or under `home`, or else in the one usual folder beside it."""
+    folder = Path(search_folders(home, settings["audio_folder"])[0])
+    beside = [
+        name
+        for name in os.listdir(folder)
+        if name.startswith(f"{stem}.") and is_audio(name) and Path(name).stem == stem
+    ]
+    names = beside or audio_names(folder)  # a label file may lie in a home folder, too large to search
+    if not (names or settings["audio_folder"]):
+        filled = {other: found for other in usual_folders(home) if (found := audio_names(other))}
+        if len(filled) > 1:
+            raise IsowordError(
+                f"{home}: its recordings may be in {' or '.join(map(str, filled))}; {SAY_WHERE}"
+            )
+        folder, names = next(iter(filled.items()), (folder, names))
+    kept = not_ignored(names, settings)
+    findings.note(f"Ignored recordings in {folder}", sorted(set(names) - set(kept)))
+    return Recordings(folder, kept)
+
+
+def not_ignored(names: list[str], settings: CorpusSettings) -> list[str]:
+    """Those of `names` that have no ignored name or folder."""
+    globs = [glob.strip("/") for glob in (*settings["ignore"], *NOT_WORDS)]
+    ignored = re.compile("|".join(fnmatch.translate(f"*/{glob}/*") for glob in globs)).match
+    return [name for name in names if not ignored(f"/{name}/")]
 
 
 def _shared_end(one: list[str], other: list[str]) -> int:
