@@ -26,6 +26,7 @@ def test_a_list_as_people_save_it(tmp_path, lines):
     [
         (["word", "zero"], "w:1: 'word' looks like a heading"),
         (["My list", "", "Words", "zero"], "w:3: 'Words' looks like a heading"),
+        (["My list", "", "zero", "one"], "w:1: 'My list' looks like a title"),
         (["zero,1", "one,2"], "w:1: this line has 2 cells"),
         (["zero 12", "one 7"], "w:1: expected one word a line"),
         (["zero one two"], "w:1: expected one word a line"),

@@ -50,7 +50,7 @@ def settings_for(
 
 def read_corpus(config: "Config", model: "Model", *, role: Literal["", "test"]) -> "Corpus":
     """With its words spelled as the model spells them."""
-    from isoword.corpus.audio import read_frames
+    from isoword.corpus.frames import read_frames
     from isoword.corpus.prepare import read_whole
 
     path = str(config["corpus"]["test"])

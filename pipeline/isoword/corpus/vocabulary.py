@@ -81,7 +81,13 @@ def _refuse_heading(path: Path | str, words: list[tuple[int, str]], doubtful: li
         if is_heading(word, "word") and (number, word) in doubtful:
             raise IsowordError(f"{path}:{number}: {word!r} looks like a heading; remove it, or {QUOTE_IT}")
         if " " not in word:  # only titles stand above a heading
-            return
+            break
+    numbers = [number for number, _ in words]
+    stands_apart = len(words) > 2 and numbers[1] > numbers[0] + 1 and numbers[2] == numbers[1] + 1
+    if stands_apart and " " in words[0][1] and words[0] in doubtful:
+        raise IsowordError(
+            f"{path}:{numbers[0]}: {words[0][1]!r} looks like a title; remove it, or {QUOTE_IT}"
+        )
 
 
 def _refuse_other_forms(path: Path | str, words: list[tuple[int, str]]) -> None:

@@ -9,7 +9,8 @@ from isoword.corpus.layouts.tiers import Annotation, Label, is_word
 from isoword.errors import IsowordError
 from isoword.tables.reading import read_lines
 
-TIMED = re.compile(r"(?P<start>-?\d[\d.,]*)(?P<gap>\s+)(?P<end>-?\d[\d.,]*)(?:\s+(?P<text>.*))?")
+TIME = r"-?\d[\d.,]*(?:[eE][-+]?\d+)?"
+TIMED = re.compile(rf"(?P<start>{TIME})(?P<gap>\s+)(?P<end>{TIME})(?:\s+(?P<text>.*))?")
 AUDACITY_FORM = "a start and an end in seconds, and a word, with tabs between"
 
 
