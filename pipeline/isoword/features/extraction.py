@@ -3,9 +3,10 @@
 from collections.abc import Iterator, Sequence
 from itertools import chain
 
-from isoword.corpus.audio import read_frames, read_utterances
+from isoword.corpus.audio import read_utterances
+from isoword.corpus.frames import read_frames
 from isoword.corpus.manifest import Utterance
-from isoword.corpus.recording import Channel
+from isoword.corpus.samples import Channel
 from isoword.features.choice import extract
 from isoword.features.front_end import Clip, FrontEnd
 from isoword.features.given import GivenFrames
