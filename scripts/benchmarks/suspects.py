@@ -55,10 +55,10 @@ def write_spoiled(bench: Bench, folder: Path, fault: str) -> set[str]:
         elif n in chosen:
             samples = cut_short(samples, rng) if fault == "cut short" else background(samples, rate, rng)
         soundfile.write(folder / f"{n}.wav", samples, rate, "FLOAT")
-        rows.append((utterance.id, f"{n}.wav", word, utterance.speaker))
+        rows.append((f"{n}.wav", word, utterance.speaker))
     for name, part in (("train", corpus.folds[0].train), ("test", corpus.folds[0].test)):
-        write_tsv(folder / f"{name}.tsv", ("id", "path", "word", "speaker"), (rows[n] for n in part))
-    return {corpus.utterances[n].id for n in chosen}
+        write_tsv(folder / f"{name}.tsv", ("path", "word", "speaker"), (rows[n] for n in part))
+    return {str(n) for n in chosen}  # an id is the file's name
 
 
 def cut_short(samples: np.ndarray, rng: np.random.Generator) -> np.ndarray:

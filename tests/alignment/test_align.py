@@ -1,5 +1,9 @@
 """Tones whose boundaries are known to the sample."""
 
+import re
+import shutil
+from pathlib import Path
+
 import numpy as np
 import pytest
 import soundfile
@@ -128,3 +132,20 @@ def test_recordings_get_distinct_names_inside_the_folder():
     ids = ["../../up", "/abs/a", "yes/1", "YES/1", "a b", "a_b", "..", "é" * 300]
     names = recording_names(Utterance(name, "word", "", f"/{n}.wav") for n, name in enumerate(ids))
     assert list(names.values()) == ["up", "abs/a", "yes/1", "YES/1-2", "a b", "a_b-2", "recording", "é" * 100]
+
+
+def test_the_manuals_examples(model_file, tone_corpus, tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    Path("out").mkdir()
+    shutil.copy(model_file, "out/model")
+    Path("new-recordings").symlink_to(tone_corpus / "test")
+    Path("words.txt").write_text("eso\noi\n")
+    soundfile.write("new.wav", say("eso", 1, np.random.default_rng(0)), RATE)
+    docs = Path(__file__).parents[2] / "docs"
+    manual = (docs / "alignment.md").read_text() + (docs / "experiments.md").read_text()
+    for line in "".join(re.findall(r"```sh\n(.*?)```", manual, re.S)).splitlines():
+        assert main(line.split()[1:]) == 0
+    assert len(list(Path("times").glob("*.TextGrid"))) == 48
+    assert re.search(r"few-words +2 +36 +75.00", capsys.readouterr().out)
+    exec(re.search(r"```python\n(.*?)```", manual, re.S)[1])
+    assert [line[0] for line in capsys.readouterr().out.splitlines()[1:]] == list("eso")

@@ -12,8 +12,6 @@ from typing import NamedTuple
 import numpy as np
 
 from isoword.alignment.edges import tighten
-from isoword.corpus.findings import some
-from isoword.errors import IsowordError
 from isoword.features.endpoints import has_sound
 from isoword.features.front_end import Clip
 from isoword.features.observations import Observations
@@ -48,7 +46,7 @@ def align(
     model: Model, clips: Sequence[Clip], words: Sequence[str], speakers: Sequence[str]
 ) -> list[Alignment | None]:
     """Each clip with its word. None for digital silence, and for a clip too short for the word's states."""
-    ways = pronunciations(model, words)
+    ways = model.required_pronunciations(words)
     alignments: list[Alignment | None] = [None] * len(clips)
     for rows in speaker_batches(speakers):
         observations = model.observe([clips[u] for u in rows], [speakers[u] for u in rows])
@@ -75,7 +73,7 @@ def _state_times(
     durations = np.mean(list(map(partial(_expected_frames, labels), pools, chains, features)), axis=0)
 
     slots = bounds_of(np.diff(chains[0].bounds)[labels.word])
-    for n, (row, way) in enumerate(zip(rows, labels.word, strict=True)):
+    for n, (row, way) in enumerate(zip(rows.tolist(), labels.word.tolist(), strict=True)):
         edges = np.append(0, np.cumsum(durations[slots[n] : slots[n + 1]]))
         edges *= features[0].lengths[row] / edges[-1]  # makes up for the negligible posteriors
         sizes = states_of_phones(members[0].tying, ways[way])
@@ -84,7 +82,7 @@ def _state_times(
         edges = tighten(edges, observations.sets[0][row], sizes=sizes, hop_s=model.clock.hop_s)
         # A frame's time is its middle, so it begins half a frame before.
         times = model.clock.times(observations.first_frame[row] + edges - 0.5)
-        yield int(row), ways[way], np.maximum(times, 0)
+        yield row, ways[way], np.maximum(times, 0)
 
 
 def speaker_batches(speakers: Sequence[str]) -> list[np.ndarray]:
@@ -99,16 +97,6 @@ def aligning_members(model: Model) -> list[Member]:
     members = [member for member in model.members if not member.adaptive]
     first_set = min(member.feature_set for member in members)
     return [member for member in members if member.feature_set == first_set]
-
-
-def pronunciations(model: Model, words: Sequence[str]) -> Pronunciations:
-    """Those of each word. Refuses words that the model can't build."""
-    distinct = list(dict.fromkeys(words))
-    ways = dict(zip(distinct, model.pronunciations(distinct), strict=True))
-    if missing := [repr(word) for word in distinct if not ways[word]]:
-        cause = "its lexicon lacks" if model.lexicon else "it is of whole words, and was not trained on"
-        raise IsowordError(f"this model can't build every word: {cause} {some(missing, separator=', ')}")
-    return [ways[word] for word in words]
 
 
 def likeliest_ways(member: Member, speech: Speech, words: Pronunciations) -> tuple[list[Phones], np.ndarray]:

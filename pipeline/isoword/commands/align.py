@@ -4,7 +4,8 @@ import argparse
 import logging
 from typing import TYPE_CHECKING
 
-from isoword.commands.labelled import add_model_and_corpus, read_corpus, settings_for, with_words
+from isoword.commands.labelled import add_model_and_corpus, read_corpus, settings_for
+from isoword.commands.model_options import naming
 from isoword.errors import IsowordError
 
 if TYPE_CHECKING:
@@ -55,10 +56,12 @@ def run(args: argparse.Namespace) -> None:
 
 def _with_lexicon(model: "Model", corpus: "Corpus", args: argparse.Namespace) -> "Model":
     """The model with the pronunciations that --lexicon gives for the corpus's words."""
+    from isoword.api.vocabulary import with_vocabulary
     from isoword.corpus.lexicon import pronounce, read_lexicon
 
-    words = list(pronounce(corpus.vocabulary, read_lexicon(args.lexicon, phrases=corpus.vocabulary)))
-    return with_words(model, words or model.vocabulary, lexicon=args.lexicon, source=args.lexicon)
+    given = read_lexicon(args.lexicon, phrases=corpus.vocabulary)
+    with naming(args.lexicon):
+        return with_vocabulary(model, list(pronounce(corpus.vocabulary, given)) or model.vocabulary, given)
 
 
 def _leave_out_unknown_words(model: "Model", corpus: "Corpus", settings: "CorpusSettings") -> None:

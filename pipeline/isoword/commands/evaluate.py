@@ -2,9 +2,11 @@
 
 import argparse
 from dataclasses import replace
+from pathlib import Path
 from typing import TYPE_CHECKING
 
-from isoword.commands.labelled import add_model_and_corpus, read_corpus, settings_for, with_words
+from isoword.commands.labelled import add_model_and_corpus, read_corpus, settings_for
+from isoword.commands.model_options import with_word_files
 
 if TYPE_CHECKING:
     from isoword.model.model import Model
@@ -17,7 +19,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from isoword.corpus.vocabulary import read_vocabulary
     from isoword.model.storage import load_model
     from isoword.parallel import using_threads
     from isoword.publishing import publishing
@@ -33,15 +34,13 @@ def run(args: argparse.Namespace) -> None:
         "correction.biases": [],
     }
     config = settings_for(args, model, defaults=defaults, allowed=ALLOWED)
-    word_list = config["corpus"]["words"]
-    words = model.vocabulary
-    if word_list:
-        words = _spelled_as(model, read_vocabulary(word_list, known=model.vocabulary))
-    model = with_words(model, sorted(words), lexicon=args.lexicon, source=word_list or args.lexicon)
+    word_list = config["corpus"]["words"] or ""
+    model = _with_choices(model, word_list, args.lexicon)
+    corpus = read_corpus(config, model, role="test")
+    corpus = replace(corpus, word_list=word_list, listed_words=sorted(model.vocabulary))
+    config["corpus"]["lexicon"] = str(args.lexicon.absolute()) if args.lexicon else None
 
     with publishing(args.folder, command="evaluate", expected=EVALUATION_FILES) as draft:
-        corpus = read_corpus(config, model, role="test")
-        corpus = replace(corpus, word_list=word_list or "", listed_words=model.vocabulary)
         with using_threads(max(args.cores, 1)):
             results = evaluate_model(model, corpus, config, path=args.model.absolute())
         write_evaluation(results, draft)
@@ -49,10 +48,14 @@ def run(args: argparse.Namespace) -> None:
     print(f"Report: {args.folder / 'report' / 'index.html'}")
 
 
-def _spelled_as(model: "Model", words: list[str]) -> list[str]:
+def _with_choices(model: "Model", word_list: str, lexicon: Path | None) -> "Model":
+    """The model after --words and --lexicon. The listed words take its spellings, as they do in a run."""
+    from isoword.api.recognizer import Recognizer
     from isoword.corpus.words import in_spelling_of
 
-    return list(dict.fromkeys(in_spelling_of(model.vocabulary, words)))
+    listed = with_word_files(Recognizer(model), Path(word_list) if word_list else None, lexicon).model
+    words = in_spelling_of(model.vocabulary, listed.vocabulary)
+    return replace(listed, vocabulary=list(dict.fromkeys(words)))
 
 
 def _system_name(model: "Model") -> str:

@@ -66,15 +66,3 @@ def read_corpus(config: "Config", model: "Model", *, role: Literal["", "test"]) 
             )
     corpus.lexicon, corpus.spelled = model.lexicon, model.spelled
     return corpus
-
-
-def with_words(model: "Model", words: list[str], *, lexicon: Path | None, source: object) -> "Model":
-    """The model with another vocabulary, which it must be able to build. `source` is named if it can't."""
-    from isoword.api.recognizer import Recognizer
-    from isoword.corpus.lexicon import read_lexicon
-
-    pronunciations = read_lexicon(lexicon, phrases=words) if lexicon else None
-    try:
-        return Recognizer(model).with_words(words, lexicon=pronunciations).model
-    except IsowordError as error:
-        raise IsowordError(f"{source}: {error}") from None

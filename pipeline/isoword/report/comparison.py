@@ -20,6 +20,8 @@ from isoword.report.statistics import compare, error_rate
 
 EVALUATION_SETTINGS = "evaluation.yaml"  # in an evaluation's folder, where a run's has config.yaml
 DURATION_TOLERANCE_S = 0.05  # ready-made frames of a recording are about one window shorter than it
+NO_EFFECT = ("out", "report.", "correction.biases", "correction.betas", "correction.iterations")
+"""How the keys of settings start that change no answer of the recommended system."""
 HEADINGS = (
     "Folder",
     "Words",
@@ -65,7 +67,9 @@ def read_experiment(folder: Path, *, alone: bool) -> Experiment:
         if heard.keys() != {utterance.id for utterance in utterances}:
             raise IsowordError(f"{outputs.hypotheses} isn't of this folder's test set; finish the run first")
         wrong = np.array([heard[utterance.id] != utterance.word for utterance in utterances])
-    return Experiment(folder, settings, len(corpus.choices), utterances, wrong, corpus.synthetic)
+    # Runs from before there was a setting for the list chose among their test words.
+    words = corpus.choices if "corpus.words" in settings else {utterance.word for utterance in utterances}
+    return Experiment(folder, settings, len(words), utterances, wrong, corpus.synthetic)
 
 
 def _labels_alone(path: Path, corpus: Corpus) -> np.ndarray:
@@ -116,7 +120,7 @@ def _p(value: float | None) -> str:
 
 def _differences(experiments: Sequence[Experiment]) -> list[str]:
     """Each experiment's values of the settings that differ. Only runs have the settings of training."""
-    keys = dict.fromkeys(key for one in experiments for key in one.settings if key != "out")
+    keys = dict.fromkeys(key for one in experiments for key in one.settings if not key.startswith(NO_EFFECT))
     values = {key: {str(one.settings[key]) for one in experiments if key in one.settings} for key in keys}
     shown = [key for key in keys if len(values[key]) > 1]
     if "stored_model" not in shown and not all("stored_model" in one.settings for one in experiments):

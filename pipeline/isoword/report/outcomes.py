@@ -1,20 +1,19 @@
 """One system's answers under every correction at every vocabulary size, and their file."""
 
 from dataclasses import dataclass
-from pathlib import Path
 
 import numpy as np
 
 from isoword.corpus.manifest import Corpus, Utterance
-from isoword.files import replacing
+from isoword.report.array_file import ArrayFile
 
 NO_ANSWER = -1
 NOT_A_CHOICE = -2  # the true word of an utterance, when the list of choices lacks it
 
 
 @dataclass(frozen=True)
-class Outcomes:
-    """Utterances are in the order of `tested`. The file is a NumPy .npz with one array for each field."""
+class Outcomes(ArrayFile):
+    """Utterances are in the order of `tested`."""
 
     corrections: np.ndarray  # (corrections,) names
     sizes: np.ndarray  # (sizes,) ascending; the last is the whole vocabulary
@@ -23,15 +22,6 @@ class Outcomes:
     cycle: np.ndarray  # (corrections, utterances) at the whole vocabulary
     iterated: np.ndarray  # (iterated,) names of the corrections that were iterated
     iteration_errors: np.ndarray  # (iterated, sizes, iterations) counts
-
-    def save(self, path: Path) -> None:
-        with replacing(path) as partial:
-            np.savez(partial, **vars(self))
-
-    @classmethod
-    def load(cls, path: Path) -> "Outcomes":
-        with np.load(path) as arrays:
-            return cls(**arrays)
 
 
 def tested(corpus: Corpus) -> tuple[list[Utterance], np.ndarray]:

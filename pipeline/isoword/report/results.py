@@ -20,8 +20,11 @@ from isoword.report.systems import System
 from isoword.report.wer import wer_lines
 from isoword.settings import Config
 
-TRAINING_ONLY = ("train", "data", "noise", "junk", "url", "sha256", "folder", "split", "folds", "holdout")
-"""The settings under `corpus` that testing a stored model never reads."""
+FIXED_BY_TRAINING = (
+    "train", "data", "lexicon", "noise", "junk", "url", "sha256", "folder", "split", "folds", "holdout",
+    "sample_rate",
+)  # fmt: skip
+"""The settings under `corpus` that mean nothing to a stored model."""
 
 
 class Trial(NamedTuple):
@@ -68,11 +71,12 @@ class Results:
         """Those that the results depend on. How a stored model was trained is not known."""
         if self.stored_model is None:
             return dict(self.config)
-        config = self.config
+        config, corpus = self.config, self.config["corpus"]
         return {
             "stored_model": str(self.stored_model),
+            "added_lexicon": corpus["lexicon"],
             "seed": config["seed"],
-            "corpus": {key: value for key, value in config["corpus"].items() if key not in TRAINING_ONLY},
+            "corpus": {key: value for key, value in corpus.items() if key not in FIXED_BY_TRAINING},
             "recommended": config["recommended"],
             "correction": config["correction"],
             "report": config["report"],
