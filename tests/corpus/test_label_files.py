@@ -46,7 +46,7 @@ def test_the_choice_of_tier(audio):
     assert spans(read(train=path)) == SPANS
     assert spans(read(train=path, tier="gloss")) == spans(read(train=path, tier="2")) == other
     assert "has no tier 'x'; choose among 'tones', 'gloss', 'Words'" in refusal(train=path, tier="x")
-    assert "corpus.tier" in refusal(train=grid(path, gloss=other, phones=SPANS))
+    assert "--tier" in refusal(train=grid(path, gloss=other, phones=SPANS))
     both = grid(path, **{"ann - words": SPANS[:2], "ann - phones": other, "bob - words": SPANS[2:]})
     assert [u.speaker for u in read(train=both).utterances] == ["ann", "ann", "bob"]
 

@@ -12,7 +12,7 @@ from isoword.errors import IsowordError
 from isoword.tables.reading import read_lines
 
 ANNOTATION_ID = re.compile(r"""\bANNOTATION_ID\s*=\s*["']([^"']*)""")
-UNALIGNED = "this annotation has no times of its own; align it, or choose another tier with corpus.tier"
+UNALIGNED = "this annotation has no times of its own; align it, or choose another tier with --tier"
 
 
 def read_elan(path: Path | str, tier: str | None) -> Annotation:

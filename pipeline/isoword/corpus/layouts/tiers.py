@@ -60,11 +60,9 @@ def chosen_labels(path: Path | str, tiers: list[Tier], wanted: str | None) -> li
     listed = some((repr(tier.name) for tier in tiers), separator=", ")
     if tiers and not chosen:
         problem = f"has no tier {wanted!r}" if wanted else "can't tell which tier holds the words"
-        raise IsowordError(f"{path}: {problem}; choose among {listed} with --set corpus.tier=NAME")
+        raise IsowordError(f"{path}: {problem}; choose among {listed} with --tier NAME")
     if len({tier.name for tier in chosen}) < len(chosen):
-        raise IsowordError(
-            f"{path}: two tiers are called {chosen[0].name!r}; give corpus.tier a number, from 1"
-        )
+        raise IsowordError(f"{path}: two tiers are called {chosen[0].name!r}; give --tier a number, from 1")
     labels = [
         label._replace(
             word=" ".join(label.word.split()), speaker=label.speaker or _kind_and_speaker(tier.name)[1]
