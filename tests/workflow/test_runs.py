@@ -208,7 +208,7 @@ def test_stages_run_by_hand_and_their_results_are_kept(corpus, first, tmp_path):
     for line in section.split("```")[1].splitlines()[1:]:
         isoword(*line.split()[1:], cwd=tmp_path)
     assert (tmp_path / "out/hypotheses.tsv").read_text() == answers(first[0])[0]
-    assert stages(planned_jobs(*command, cwd=tmp_path)) == {"score", *AFTER_SCORES}
+    assert stages(planned_jobs(*command, cwd=tmp_path)) == {"score", "suspects", *AFTER_SCORES}
 
 
 def test_a_stage_run_by_hand_with_other_settings_is_not_kept(corpus, out):
@@ -252,6 +252,7 @@ def test_a_run_stopped_at_every_stage_ends_like_an_undisturbed_one(corpus, first
         "hypotheses",
         "model",
         "correct",
+        "suspects",
         "report",
     ]
     for number, stage in enumerate(order):

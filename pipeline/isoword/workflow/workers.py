@@ -2,7 +2,7 @@
 
 Importing the libraries and loading the compiled kernels takes longer than most jobs on a small corpus do.
 A worker pays for that once. It reads a command from a pipe, runs it with its output in the job's log, and
-answers with the exit status. It ends when a job fails, or when the pipe is closed, also by the run's death.
+answers with the exit status. It ends when the pipe closes: after a failure, or when the run ends or dies.
 """
 
 import gc
@@ -27,12 +27,9 @@ class Workers:
 
     def run(self, arguments: Sequence[str], log: Path) -> bool:
         """Run `isoword ARGUMENTS >log 2>&1`, and tell whether it succeeded. Threads may call this at once."""
-        try:
-            worker = self._idle.get_nowait()
-        except Empty:
-            worker = self._start()
+        worker = self._free_worker()
         assert worker.stdin and worker.stdout
-        with suppress(BrokenPipeError):  # it was killed while idle
+        with suppress(BrokenPipeError):  # it has died, which its answer shows
             worker.stdin.write(json.dumps([list(arguments), str(log)]).encode() + b"\n")
             worker.stdin.flush()
         if worker.stdout.readline().strip() == b"0":
@@ -45,7 +42,11 @@ class Workers:
         while not self._idle.empty():
             self._idle.get().communicate()
 
-    def _start(self) -> subprocess.Popen[bytes]:
+    def _free_worker(self) -> subprocess.Popen[bytes]:
+        with suppress(Empty):
+            while (worker := self._idle.get_nowait()).poll() is not None:  # killed while idle
+                worker.communicate()
+            return worker
         command = [sys.executable, "-P", "-m", __name__]
         return subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, cwd=self._directory)
 
