@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from isoword.alignment.aligner import Alignment, Interval
     from isoword.api.classifier import WordClassifier
     from isoword.api.learner import Learner
+    from isoword.api.listener import Event, Listener
     from isoword.api.recognizer import Recognition, Recognizer, load, load_profile
     from isoword.api.train import train
     from isoword.decoding.correction import correct
@@ -19,9 +20,11 @@ if TYPE_CHECKING:
 
 __all__ = [
     "Alignment",
+    "Event",
     "Interval",
     "IsowordError",
     "Learner",
+    "Listener",
     "Profile",
     "Recognition",
     "Recognizer",
@@ -34,8 +37,10 @@ __all__ = [
 
 _HOMES = {
     "Alignment": "alignment.aligner",
+    "Event": "api.listener",
     "Interval": "alignment.aligner",
     "Learner": "api.learner",
+    "Listener": "api.listener",
     "Profile": "decoding.profile",
     "Recognition": "api.recognizer",
     "Recognizer": "api.recognizer",

@@ -5,7 +5,7 @@ import os
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import IO, TYPE_CHECKING
+from typing import IO, TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -31,6 +31,7 @@ if TYPE_CHECKING:
     from hmmlearn.hmm import GMMHMM
 
     from isoword.alignment.aligner import Alignment
+    from isoword.api.listener import Listener
 
 
 @dataclass(frozen=True)
@@ -114,6 +115,12 @@ class Recognizer:
     def learner(self) -> Learner:
         """Adapts to one speaker as words are heard, starting from this recogniser's profile, if any."""
         return Learner(self, self._plain_decoder)
+
+    def listener(self, rate: int | None = None, **options: Any) -> "Listener":
+        """Is fed the blocks of a stream at `rate`, and gives its words. `Listener` has the options."""
+        from isoword.api.listener import Listener
+
+        return Listener(self, rate, **options)
 
     def score(self, audio: Iterable[Audio], *, speakers: Speakers = None) -> np.ndarray:
         """(utterances, words) full forward log-likelihoods, adapted to each speaker who is named."""
