@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 from isoword.corpus.layouts.pattern import Pattern
+from isoword.corpus.prepare import read_whole
 from isoword.errors import IsowordError
 from small_corpora import SPEAKERS, WORDS, folder, labels, noise, notes, read, record, refusal, write
 
@@ -201,3 +202,16 @@ def test_folders_of_a_split_get_a_pattern_with_the_split(tmp_path):
     folder(tmp_path / "train_audio", "{word}_{speaker}_{take}.wav", speakers=["ann", "cy"])
     folder(tmp_path / "test_audio", "{word}_{speaker}_{take}.wav", speakers=["bob"])
     assert "'{split}_audio/{word}_{speaker}_{take}.wav'" in refusal(data=tmp_path)
+
+
+def test_a_single_folder_is_a_word_if_the_model_has_it(tmp_path):
+    train, test = folder(tmp_path / "train"), folder(tmp_path / "test", words=["yes"], speakers=["cy"])
+    assert len(read(train=train, test=test).test_folds[0].test) == 2
+    assert said(read_whole(test, spellings=WORDS)) == [("yes", "cy")] * 2
+    assert "can't tell the words" in refusal(train=test)
+
+
+def test_a_label_that_agrees_with_its_folder_keeps_its_times(tmp_path):
+    write(folder(tmp_path) / "no/ann_nohash_0.txt", "0.05\t0.15\tno")
+    corpus = read(data=tmp_path)
+    assert said(corpus) == EXPECTED and corpus.utterances[0][4:6] == (0.05, 0.15)

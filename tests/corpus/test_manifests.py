@@ -102,7 +102,9 @@ def test_a_table_of_npy_frames_needs_no_setting(tmp_path):
     np.save(tmp_path / "pickle.npy", np.array([[{}]]), allow_pickle=True)
     np.save(tmp_path / "turned.npy", frames[0].T)
     np.save(tmp_path / "flat.npy", np.ones(9))
+    (tmp_path / "damaged.npy").write_bytes((tmp_path / "a.npy").read_bytes().replace(b"}", b" ", 1))
     for row, message in {
+        "damaged.npy,a": "not a matrix of numbers from numpy.save",
         "pickle.npy,a": "not a matrix of numbers from numpy.save",
         "turned.npy,a": "each row must be a frame",
         "flat.npy,a": "a row for each frame",

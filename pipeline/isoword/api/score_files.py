@@ -4,6 +4,7 @@ import zipfile
 from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
+from tokenize import TokenError
 
 import numpy as np
 
@@ -72,7 +73,7 @@ def _read_matrix(path: Path) -> np.ndarray:
         return loglik
     except IsowordError as error:
         raise IsowordError(f"{path}: {error}") from None
-    except ValueError:
+    except (ValueError, SyntaxError, TokenError):
         raise IsowordError(f"{path}: this is not a whole matrix of numbers from numpy.save") from None
 
 

@@ -2,6 +2,7 @@
 
 import io
 import struct
+from tokenize import TokenError
 from typing import BinaryIO
 
 import numpy as np
@@ -35,7 +36,7 @@ def read_frames(utterance: Utterance) -> np.ndarray:
 def _read_npy(path: str) -> np.ndarray:
     try:
         return np.lib.format.open_memmap(path, mode="r")  # which, unlike np.load, opens no zip or pickle
-    except (ValueError, SyntaxError, EOFError):
+    except (ValueError, SyntaxError, TokenError, EOFError):
         raise IsowordError(f"{path}: truncated, or not a matrix of numbers from numpy.save") from None
 
 

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from pathlib import Path
 
 from isoword.corpus.entry import CorpusEntry
@@ -16,15 +16,18 @@ from isoword.tables.reading import read_lines
 UNWRITABLE = re.compile("[\0-\x1f\ud800-\udfff]")
 
 
-def list_entries(settings: CorpusSettings, findings: Findings) -> list[CorpusEntry]:
+def list_entries(
+    settings: CorpusSettings, findings: Findings, *, known: Collection[str] = ()
+) -> list[CorpusEntry]:
     """The entries, with distinct ids. Their parts are all train or test, or else all "" for us to split."""
-    entries = []
+    entries: list[CorpusEntry] = []
     for role, given in (("", settings["data"]), ("train", settings["train"]), ("test", settings["test"])):
         if given is None:
             continue
         path = Path(os.path.abspath(given))
         try:
-            listed = _distinct(read_layout(path, settings, findings), findings)
+            words = {*known, *(entry.word for entry in entries)}  # a test set may have one word of training
+            listed = _distinct(read_layout(path, settings, findings, known=words), findings)
             if not listed:
                 raise IsowordError(f"{path}: lists no usable utterances")
             listed = _apply_lists(listed, path if path.is_dir() else path.parent, settings, findings)
@@ -46,7 +49,7 @@ def list_entries(settings: CorpusSettings, findings: Findings) -> list[CorpusEnt
 
 
 def list_whole(
-    given: Path | str, settings: CorpusSettings, findings: Findings, *, role: str
+    given: Path | str, settings: CorpusSettings, findings: Findings, *, role: str, known: Collection[str]
 ) -> list[CorpusEntry]:
     """The entries of one corpus, with no parts. With a `role`, they are those that --test would give."""
     alone: CorpusSettings = {**settings, "train": None, "test": None, "data": None}
@@ -54,7 +57,7 @@ def list_whole(
         alone["test"] = os.fspath(given)
     else:
         alone |= {"data": os.fspath(given), "split": "folds"}  # a split of ours keeps every part
-    entries = list_entries(alone, findings)
+    entries = list_entries(alone, findings, known=known)
     for entry in entries:
         entry.part = ""
     return entries

@@ -37,7 +37,7 @@ def settle_labels(
     words = sorted({entry.word for entry in entries})
     if source == "letters":
         lexicon = {word: [spell(word)] for word in words}
-    elif lexicon is not None:
+    if lexicon is not None:
         lexicon |= pronounce(words, lexicon)  # it gains the words as the corpus spells them
 
     if lexicon is None:

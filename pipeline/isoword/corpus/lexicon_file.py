@@ -10,7 +10,7 @@ from isoword.corpus.text import tidy, word_key
 from isoword.errors import IsowordError
 from isoword.tables.headings import find_column, is_heading
 from isoword.tables.numbers import is_number
-from isoword.tables.reading import TITLE_ROWS, TableRow, read_lines, read_table
+from isoword.tables.reading import SAMPLE_LINES, TITLE_ROWS, TableRow, read_lines, read_table
 
 COMMENT = re.compile(r"^(;;;|#(\s|#|$)).*|\s#\d*(\s.*)?$")  # also Kaldi's disambiguation symbols, #1
 VARIANT = re.compile(r"(?<=.)\(\d+\)$")
@@ -36,7 +36,8 @@ def read_lexicon_lines(path: Path | str, phrases: Collection[str]) -> list[Lexic
     ]
     keys = {word_key(phrase) for phrase in phrases if " " in phrase}
     longest = max((key.count(" ") + 1 for key in keys), default=1)
-    has_separators = 2 * sum(bool(SEPARATOR.search(line)) for _, line in lines) > len(lines)
+    sample = [line for _, line in lines[:SAMPLE_LINES]]
+    has_separators = 2 * sum(bool(SEPARATOR.search(line)) for line in sample) > len(sample)
     has_header = any(_is_header(re.split(r"[\t,;|]", line)) for _, line in lines[:TITLE_ROWS])
     if has_header or has_separators or Path(path).suffix.lower() == ".csv":
         lines = _table_as_lines(path, read_table(path, errors="surrogateescape"))
@@ -66,7 +67,7 @@ def unescape_htk(name: str) -> str:
 
 
 def _uncommented(line: str) -> str:
-    return COMMENT.sub("", line).strip()
+    return COMMENT.sub("", line).strip() if "#" in line or ";" in line else line
 
 
 def _is_header(cells: list[str]) -> bool:
@@ -112,7 +113,7 @@ def _word_and_rest(line: str, phrases: set[str], longest: int) -> tuple[str, str
     """A word of several tokens ends at a tab or a quote, or is one of `phrases`."""
     if quoted := QUOTED_WORD.match(line):
         return quoted[1][1:-1], quoted[2]
-    if tabbed := WORD_AND_TAB.match(line):
+    if "\t" in line and (tabbed := WORD_AND_TAB.match(line)):
         return tabbed[1], tabbed[2]
     tokens = line.split()
     sizes = range(min(longest, len(tokens) - 1), 1, -1)
@@ -124,7 +125,7 @@ def _tokens(rest: str, *, place: str) -> list[str]:
     """The tokens after the word. Where one cell holds all the phones, numbers in other cells are weights."""
     rest = unicodedata.normalize("NFC", OUTPUT_SYMBOL.sub("", rest.strip()))
     cells = [cell.strip() for cell in rest.split("\t") if cell.strip()]
-    if any(" " in cell for cell in cells):
+    if len(cells) > 1 and any(" " in cell for cell in cells):
         cells = [cell for cell in cells if not (is_number(cell) and any(map(str.isdigit, cell)))]
         if len(cells) > 1:
             raise IsowordError(

@@ -51,8 +51,8 @@ def read_whole(
 
         settings = load_config()["corpus"]
     findings = Findings()
-    entries = list_whole(path, settings, findings, role=role)
     told_apart: Lexicon = {word: [(word,)] for word in spellings}
+    entries = list_whole(path, settings, findings, role=role, known=told_apart)
     words = in_spelling_of(told_apart, [entry.word for entry in entries])
     for entry, word in zip(entries, words, strict=True):
         entry.word = word

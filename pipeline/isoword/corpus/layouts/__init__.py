@@ -1,5 +1,6 @@
 """The ways in which a corpus lists its utterances. Nothing here opens a recording."""
 
+from collections.abc import Collection
 from pathlib import Path
 
 from isoword.corpus.entry import CorpusEntry
@@ -13,8 +14,13 @@ from isoword.errors import IsowordError
 from isoword.settings import CorpusSettings
 
 
-def read_layout(path: Path, settings: CorpusSettings, findings: Findings) -> list[CorpusEntry]:
-    """The entries of the corpus at `path`, in whichever layout it has."""
+def read_layout(
+    path: Path, settings: CorpusSettings, findings: Findings, *, known: Collection[str] = ()
+) -> list[CorpusEntry]:
+    """The entries of the corpus at `path`, in whichever layout it has.
+
+    Folders that are named after `known` words, such as a model's, are words beyond doubt.
+    """
     if not path.exists():
         raise IsowordError(f"{path}: there is no such folder or file")
     if (path / "wav.scp").exists() or (path / "feats.scp").exists():
@@ -23,7 +29,7 @@ def read_layout(path: Path, settings: CorpusSettings, findings: Findings) -> lis
         raise IsowordError(f"{path}: corpus.kaldi_features needs a Kaldi directory with feats.scp")
     pattern = Pattern(settings["pattern"]) if settings["pattern"] else None
     if path.is_dir():
-        return read_directory(path, pattern, settings, findings)
+        return read_directory(path, pattern, settings, findings, known=known)
     if path.name in ("wav.scp", "feats.scp") or is_audio(path.name):
         raise IsowordError(f"{path}: give the corpus's folder, not one of its files")
     return speakers_by_pattern(read_corpus_file(path, settings, findings), pattern, findings)

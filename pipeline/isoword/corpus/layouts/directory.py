@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections.abc import Collection
 from pathlib import Path
 
 from isoword.corpus.entry import CorpusEntry
@@ -46,7 +47,12 @@ FOLDERS_ARE_WORDS = "--pattern '{word}/*.wav'"
 
 
 def read_directory(
-    folder: Path, pattern: Pattern | None, settings: CorpusSettings, findings: Findings
+    folder: Path,
+    pattern: Pattern | None,
+    settings: CorpusSettings,
+    findings: Findings,
+    *,
+    known: Collection[str],
 ) -> list[CorpusEntry]:
     if inner := sorted(scp.parent for scp in folder.glob("*/wav.scp")):
         raise IsowordError(
@@ -59,42 +65,43 @@ def read_directory(
     files = not_ignored(file_names(folder), settings)
     recordings = recordings_for(folder, settings, findings)
     labels = label_names(folder, files, recordings)
-    if labels and not pattern_gives_words:
-        entries = _read_labelled(folder, labels, recordings, settings, findings)
-        if entries is not None:
-            name_speakers_and_parts(entries, findings, has_pattern=pattern is not None)
-            return speakers_by_pattern(entries, pattern, findings)
-    elif labels:
+    labelled: list[CorpusEntry] = []
+    if labels and pattern_gives_words:
         findings.note("Label files that aren't read, since the pattern gives the words", labels)
+    elif labels:
+        labelled, repeat_folders = _read_labelled(folder, labels, recordings, settings, findings)
+        if not repeat_folders:
+            name_speakers_and_parts(labelled, findings, has_pattern=pattern is not None)
+            return speakers_by_pattern(labelled, pattern, findings)
     if recordings.folder != folder and not settings["audio_folder"]:
         recordings = Recordings(folder, [])  # recordings beside a folder count only if it labels them
     if pattern is None:
         _refuse_other_words(folder, files, recordings, settings)
         _refuse_unread_transcripts(folder, files, recordings)
-    return read_folder(recordings.folder, recordings.names, pattern, findings)
+    entries = read_folder(recordings.folder, recordings.names, pattern, findings, known=known)
+    spans = {entry.source: (entry.start_s, entry.end_s) for entry in labelled}
+    for entry in entries:
+        entry.start_s, entry.end_s = spans.get(entry.source, (0.0, None))
+    return entries
 
 
 def _read_labelled(
     folder: Path, labels: list[str], recordings: Recordings, settings: CorpusSettings, findings: Findings
-) -> list[CorpusEntry] | None:
-    """The entries of a folder's label files, or None if they only repeat the names of the folders."""
-    own = Findings()
-    entries, labelled = read_label_files(folder, labels, recordings, own, tier=settings["tier"])
-    one_each = len(entries) == len({entry.source for entry in entries})
-    if entries and one_each and not own.bad and all(_is_in_its_folder(e.word, e.source) for e in entries):
-        return None
-    findings.notes += [
-        f"The words are those of {count(len(labels), 'label file')}, such as {labels[0]}.",
-        *own.notes,
-    ]
-    findings.bad += own.bad
+) -> tuple[list[CorpusEntry], bool]:
+    """The entries of a folder's label files, and whether each only repeats the name of its folder."""
+    problems = len(findings.bad)
+    entries, labelled = read_label_files(folder, labels, recordings, findings, tier=settings["tier"])
+    one_each = len(findings.bad) == problems and len(entries) == len({entry.source for entry in entries})
+    if entries and one_each and all(_is_in_its_folder(entry.word, entry.source) for entry in entries):
+        return entries, True
+    findings.notes.append(f"The words are those of {count(len(labels), 'label file')}, such as {labels[0]}.")
     findings.bad += [
-        f"{recordings.folder}/{name}: has no label file, as {labels[0]} is; "
+        f"{recordings.folder}/{name}: has no label file, though others have one such as {labels[0]}; "
         f"if the folders are the words, give {FOLDERS_ARE_WORDS}"
         for name in recordings.names
         if name not in labelled
     ]
-    return entries
+    return entries, False
 
 
 def _refuse_other_words(

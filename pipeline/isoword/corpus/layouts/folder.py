@@ -2,12 +2,14 @@
 
 import os
 import re
+from collections.abc import Collection
 from pathlib import Path
 
 from isoword.corpus.entry import PARTS, CorpusEntry, parse_part
 from isoword.corpus.findings import Findings, some
 from isoword.corpus.layouts.doubts import better_pattern
 from isoword.corpus.layouts.pattern import Pattern
+from isoword.corpus.text import word_key
 from isoword.errors import IsowordError
 
 NOHASH = re.compile(r"(?P<speaker>[^_]+)_nohash_\d+")
@@ -15,13 +17,13 @@ WORD_SPEAKER_TAKE = re.compile(r"(?P<word>[^_]+)_(?P<speaker>[^_]+)_\d+")
 
 
 def read_folder(
-    folder: Path, names: list[str], pattern: Pattern | None, findings: Findings
+    folder: Path, names: list[str], pattern: Pattern | None, findings: Findings, *, known: Collection[str]
 ) -> list[CorpusEntry]:
     """The entries of the recordings `names`, which are relative to `folder`."""
     if not names:
         raise IsowordError(f"{folder}: holds no recordings, label files or wav.scp")
     if pattern is None:
-        return _by_word(folder, names, findings)
+        return _by_word(folder, names, findings, known)
     if "word" not in pattern.fields:
         raise IsowordError(f"the pattern {pattern.text} must have {{word}} in it")
     entries, misfits = [], []
@@ -39,7 +41,7 @@ def read_folder(
     return entries
 
 
-def _by_word(folder: Path, names: list[str], findings: Findings) -> list[CorpusEntry]:
+def _by_word(folder: Path, names: list[str], findings: Findings, known: Collection[str]) -> list[CorpusEntry]:
     keys = [os.path.splitext(name)[0] for name in names]
     paths = [key.split("/") for key in keys]
     filed = [parts for parts in paths if len(parts) > 1]
@@ -47,13 +49,17 @@ def _by_word(folder: Path, names: list[str], findings: Findings) -> list[CorpusE
     above = len(os.path.commonprefix([parts[:-2] for parts in filed]))  # noqa: RUF071 (of lists)
     fitting = {index for index, parts in enumerate(paths) if len(parts) == above + 2}
     words = sorted({paths[index][-2] for index in fitting})
-    if 2 * len(fitting) <= len(names) or len(words) < 2 or all(word.lower() in PARTS for word in words):
+    are_known = set(map(word_key, words)) <= set(map(word_key, known))
+    look_like_words = len(words) > 1 and not all(word.lower() in PARTS for word in words)
+    if 2 * len(fitting) <= len(names) or not (are_known or look_like_words):
         raise IsowordError(
             f"{folder}: can't tell the words from names such as {names[len(names) // 2]}. Give a folder for "
             "each word, a table, or a pattern such as --pattern '{word}_{speaker}_{take}.wav' or "
             "--pattern '{speaker}/{word}/{take}.wav'"
         )
-    if likelier := better_pattern([(paths[index][-2], paths[index][-1]) for index in sorted(fitting)]):
+    order = sorted(fitting)
+    files = [(paths[index][-2], paths[index][-1]) for index in order]
+    if not are_known and (likelier := better_pattern(files)):
         raise IsowordError(
             f"{folder}: folders such as {words[0]} and {words[1]} may be speakers or sets, and not words. "
             f"If the file names give the words, say how, as in --pattern '{likelier}'; "
@@ -64,8 +70,7 @@ def _by_word(folder: Path, names: list[str], findings: Findings) -> list[CorpusE
         for index, name in enumerate(names)
         if index not in fitting
     ]
-    order = sorted(fitting)
-    speakers = _speakers([(paths[index][-2], paths[index][-1]) for index in order])
+    speakers = _speakers(files)
     found = f"Each folder in {folder} is taken for a word: {some(words, separator=', ')}."
     if speakers:
         found += f" The file names give the speakers: {some(sorted(set(speakers) - {''}), separator=', ')}."

@@ -18,7 +18,7 @@ QUOTED = r""""[^"]+"|'[^']+'(?!\S)"""
 LABEL = re.compile(
     rf"(?:(?P<start>\d{{1,18}})\s+(?:(?P<end>\d{{1,18}})\s+)?)?(?P<name>{QUOTED}|\S+)(?P<rest>.*)"
 )
-SCORE = re.compile(r"[-+]?\d+\.\d+(e[-+]?\d+)?|-\d+|0")
+SCORE = re.compile(r"[-+]?\d+\.\d+(e[-+]?\d+)?|-\d+")
 TICKS_PER_S = 10_000_000
 LEAST_START = 10_000  # a millisecond; a smaller number above 0, as in "7 up", is hardly a time
 QUOTE_IT = "put a phrase in double quotes"
