@@ -1,5 +1,5 @@
-# corpus → features → train → refine, adapt → score → correct → report
-#                                 ↳ model        ↳ hypotheses
+# corpus → features → train, copies → refine, adapt → score → correct → report
+#                                         ↳ model        ↳ hypotheses
 # Paths are relative to the output folder. docs/stages.md describes each stage, and when it reruns.
 # `plan.inputs` adds the corpus and the features, and `plan.run` runs the stage's `isoword` subcommand.
 
@@ -9,6 +9,7 @@ from isoword.workflow.plan import Plan
 plan = Plan(workflow, checkpoints)
 files = plan.files
 
+COPIES = [files.copies(shard) for shard in plan.shards]
 REPORT = [files.page, files.report / "error_rates.tsv", files.summary]
 OUTCOMES = [files.outcomes(*condition) for condition in plan.conditions]
 
@@ -48,6 +49,15 @@ rule features_shard:
     run: plan.run("features", wildcards, threads)
 
 
+rule copies_shard:
+    input: plan.inputs("copies")
+    output: files.copies("{shard}")
+    log: files.log("copies.{shard}")
+    threads: plan.threads("copies")
+    resources: mem_mb=plan.memory("copies"), runtime=plan.minutes("copies")
+    run: plan.run("copies", wildcards, threads)
+
+
 rule train_fold:
     input: plan.inputs("train")
     output: files.base("{fold}")
@@ -72,6 +82,7 @@ rule refine_fold:
 rule adapt_fold:
     input:
         plan.inputs("adapt"),
+        COPIES,
         files.base("{fold}"),
     output: files.system("{fold}", "sat")
     log: files.log("adapt.{fold}")
@@ -152,6 +163,9 @@ rule report:
 # A stage of several jobs has a target of its own name, for --until, --forcerun and the command line.
 rule features:
     input: files.corpus, plan.features
+
+rule copies:
+    input: files.corpus, COPIES
 
 rule train:
     input: files.corpus, lambda _: [files.base(fold.name) for fold in plan.folds()]

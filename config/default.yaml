@@ -45,7 +45,7 @@ model:
   gaussians: auto         # for each state
   tied_states: auto       # states in all; 0 keeps phones context-independent and whole words unshared
   silence: true           # optional silence before and after each word
-  augment: true           # also train on copies with other voices and tempos
+  augment: true           # also train on copies with other voices, noise and echo
 
 refine:
   systems: [mle, mce, mmi, mer]  # any of mle, mce, mmi, bmmi, mer

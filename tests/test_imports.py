@@ -6,7 +6,17 @@ from pathlib import Path
 import pytest
 
 PACKAGE = Path(__file__).parents[1] / "pipeline/isoword"
-LAYERS = ["corpus", "features", "model", "training decoding", "report", "stages api", "workflow", "commands"]
+LAYERS = [
+    "tables",
+    "corpus",
+    "features",
+    "model",
+    "training decoding alignment",
+    "report",
+    "stages api",
+    "workflow",
+    "commands",
+]
 RANK = {name: rank for rank, names in enumerate(LAYERS) for name in names.split()}
 
 

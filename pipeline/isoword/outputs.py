@@ -46,6 +46,13 @@ class Outputs:
         """Holds a `Store` for each kind of front end."""
         return self.out / "features" / "store"
 
+    def copies(self, shard: int | str) -> Path:
+        """Counts one shard's noisy copies, once they are in its `copy_store`."""
+        return self.out / "features" / "copies" / f"{shard}.txt"
+
+    def copy_store(self, shard: int) -> Path:
+        return self.copies(shard).with_suffix("")
+
     def base(self, fold: str) -> Path:
         """The maximum-likelihood model that every system starts from."""
         return self.out / "folds" / fold / "base.model"

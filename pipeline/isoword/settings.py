@@ -104,7 +104,7 @@ class ModelSettings(TypedDict):
         Setting("auto", "states in all; 0 keeps phones context-independent and whole words unshared"),
     ]
     silence: Annotated[bool, Setting(True, "optional silence before and after each word")]
-    augment: Annotated[bool, Setting(True, "also train on copies with other voices and tempos")]
+    augment: Annotated[bool, Setting(True, "also train on copies with other voices, noise and echo")]
 
 
 class RefineSettings(TypedDict):

@@ -25,6 +25,7 @@ def test_equals_librosa(rate, window, hop, fft):
         **{"center": False, "n_mels": len(mfcc.filters), "fmin": LOWEST_HZ, "htk": True, "norm": None},
     )
     expected = librosa.feature.mfcc(S=librosa.power_to_db(power, top_db=RANGE_DB), n_mfcc=mfcc.cepstra)
+    expected[0] -= np.convolve(expected[0], np.full(5, 0.2), "valid").max()  # the recording level
     np.testing.assert_allclose(mfcc(samples), expected.T, atol=2e-3)
 
 

@@ -1,34 +1,34 @@
 """Training in one call, without the workflow."""
 
-import os
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from os import PathLike
 
 import numpy as np
 from threadpoolctl import threadpool_limits
 
 from isoword.api.columns import Speakers, speaker_names, texts_of, utterances_of
-from isoword.api.inputs import Audio, clips_of, has_rate, samples_of
+from isoword.api.inputs import Audio, has_rate, samples_of
 from isoword.api.recognizer import Recognizer
 from isoword.config import load_config
-from isoword.corpus.band import Bands
-from isoword.corpus.entry import Entry
-from isoword.corpus.findings import Findings, some
-from isoword.corpus.lexicon import as_lexicon, read_lexicon
-from isoword.corpus.manifest import Lexicon
-from isoword.corpus.recording import Recording
-from isoword.corpus.speakers import settle_speakers
-from isoword.corpus.words import in_lexicon, settle_words, spelled_lexicon
+from isoword.corpus.audio import decode_audio, is_audio_file
+from isoword.corpus.audio_checks import check_clips
+from isoword.corpus.findings import Findings
+from isoword.corpus.labels import LexiconSource, numbered_entries, require_two_words, settle_labels
 from isoword.errors import IsowordError
-from isoword.features.choice import design_front_ends
-from isoword.parallel import using_threads
-from isoword.settings import Config, CorpusSettings
+from isoword.features.choice import design_front_ends, extract
+from isoword.features.copier import Copy, copier_for
+from isoword.features.front_end import Clip
+from isoword.parallel import each, using_threads
+from isoword.settings import Config, CorpusSettings, declared, value_of
 from isoword.training.examples import Examples
 from isoword.training.recipe import train_model
 
-LexiconSource = str | os.PathLike[str] | Mapping[str, Sequence[Sequence[str]]] | None
-"""A file; "letters"; each word's pronunciations; or None for whole-word models."""
-
-PROBES = 50  # utterances whose band is looked at
+CORPUS_SETTINGS = (
+    "corpus.sample_rate",
+    "corpus.channel",
+    "corpus.noise",
+    "corpus.junk",
+)  # that `train` reads
 
 
 def train(
@@ -37,86 +37,76 @@ def train(
     *,
     speakers: Speakers = None,
     lexicon: LexiconSource = None,
+    encoder: str | PathLike[str] | None = None,
     settings: Mapping[str, object] | None = None,
     threads: int = 1,
 ) -> Recognizer:
     """Train the recommended system, as `isoword run --train` does.
 
+    encoder: a pretrained one to add members on, such as "whisper-base".
     settings: changes to the defaults, such as {"model.gaussians": 4}. Bare arrays of samples need
     {"corpus.sample_rate": ...}.
     """
-    config, audio, said = _config(settings), utterances_of(audio), texts_of(words, "words")
-    names = speaker_names(speakers, len(audio))
-    if len(said) != len(names):
-        raise IsowordError(f"there are {len(names)} utterances but {len(said)} words")
-    entries = [
-        Entry(str(i), word, name, "", f"utterance {i}")
-        for i, (word, name) in enumerate(zip(said, names, strict=True))
-    ]
-    spelled = lexicon == "letters"
-    findings, phones = Findings(), None if spelled else _read(lexicon, entries)
-    entries = settle_words(entries, phones, findings)
-    if spelled:
-        phones = spelled_lexicon(entries)
-    if phones is not None:
-        in_lexicon(entries, phones, "given", findings)
-    if findings.bad:
-        raise IsowordError(some(findings.bad))
-    if (count := len({entry.word for entry in entries})) < 2:
-        raise IsowordError(f"training needs at least 2 different words, and has {count}")
-    settle_speakers(entries, findings)
+    config, items = _config(settings, encoder), utterances_of(audio)
+    channel, findings = config["corpus"]["channel"], Findings()
+    entries = numbered_entries(texts_of(words, "words"), speaker_names(speakers, len(items)))
+    entries, phones = settle_labels(entries, lexicon, findings)
+    findings.raise_problems()
+    require_two_words(entries)
+
+    # An open file may be a pipe, which can be read only once.
+    items = [decode_audio(item, channel=channel) if hasattr(item, "read") else item for item in items]
+    rate = check_clips(entries, _at_own_rates(items, config["corpus"]), config["corpus"], findings)
+    findings.raise_problems()
+    front_ends = design_front_ends(config["features"], rate)
+    copier = copier_for(front_ends, config, len(items))
+
+    def frames_of(item: Audio) -> tuple[Clip, list[Copy]]:
+        samples = samples_of(item, rate, channel)
+        clip = extract(front_ends, samples)
+        return clip, copier(samples, clip) if copier else []
 
     with using_threads(threads), threadpool_limits(1):
-        front_ends = design_front_ends(config["features"], _sample_rate(audio, config["corpus"]))
+        clips, copies = zip(*each(frames_of, items), strict=True)
         examples = Examples(
             front_ends,
-            clips_of(audio, front_ends, config["corpus"]["channel"]),
+            clips,
             words=[entry.word for entry in entries],
             speakers=[entry.speaker for entry in entries],
             ids=[entry.id for entry in entries],
             lexicon=phones,
-            spelled=spelled,
+            spelled=lexicon == "letters",
+            copies=copies,
+            recordings=lambda rows: [samples_of(items[u], rate, channel) for u in rows],
         )
         return Recognizer(train_model(examples, config), threads=threads)
 
 
-def _config(settings: Mapping[str, object] | None) -> Config:
+def _config(settings: Mapping[str, object] | None, encoder: str | PathLike[str] | None) -> Config:
     """Refuses the settings that only a run would read, since ignoring them would mislead."""
     if not isinstance(settings, Mapping | None):
         raise IsowordError('settings is a mapping, such as {"model.gaussians": 4}')
-    config, plain = load_config(None, settings), load_config()
-    changed = {key for key, value in config["corpus"].items() if value != dict(plain["corpus"])[key]}
-    if unread := sorted(changed - {"sample_rate", "channel"}):
-        raise IsowordError(
-            f"train doesn't read corpus.{unread[0]}; its arguments give the corpus and the lexicon"
-        )
+    overrides = dict(settings or {})
+    if encoder:
+        overrides["features.encoder"] = encoder
+    config, plain = load_config(None, overrides), load_config()
+    changed = [key for key in declared() if value_of(config, key) != value_of(plain, key)]
+    if "correction.priors" in changed:
+        raise IsowordError("a model holds no correction.priors; give them as recognize(..., priors=...)")
+    if unread := [key for key in changed if key.startswith("corpus.") and key not in CORPUS_SETTINGS]:
+        raise IsowordError(f"train doesn't read {unread[0]}; its arguments give the corpus and the lexicon")
     return config
 
 
-def _read(lexicon: LexiconSource, entries: list[Entry]) -> Lexicon | None:
-    if isinstance(lexicon, str | os.PathLike):
-        return read_lexicon(os.fspath(lexicon), phrases={entry.word for entry in entries})
-    return None if lexicon is None else as_lexicon(lexicon)
-
-
-def _sample_rate(audio: Sequence[Audio], settings: CorpusSettings) -> int:
-    if settings["sample_rate"] != "auto":
-        return settings["sample_rate"]
-    bands = Bands()
-    for i, item in enumerate(audio):
-        if isinstance(item, str | os.PathLike):
-            rate = Recording(os.fspath(item), channel="mix").rate
-        elif has_rate(item):
-            rate = item[1]
-        else:
+def _at_own_rates(items: Sequence[Audio], settings: CorpusSettings) -> Iterator[tuple[np.ndarray, int]]:
+    """Each utterance's mono samples and their rate."""
+    for item in items:
+        if is_audio_file(item):
+            yield decode_audio(item, channel=settings["channel"])
+            continue
+        rate = item[1] if has_rate(item) else settings["sample_rate"]
+        if rate == "auto":
             raise IsowordError(
                 'bare samples need their rate: give (samples, rate), or settings={"corpus.sample_rate": ...}'
             )
-        probe = i % (1 + len(audio) // PROBES) == 0
-        bands.add(
-            samples_of(item, rate, settings["channel"]) if probe else np.zeros(0),
-            rate,
-            source=str(i),
-            probe=probe,
-        )
-    return bands.choose_rate(settings, Findings())
+        yield samples_of(item, rate, settings["channel"]), rate

@@ -15,7 +15,7 @@ from isoword.features.observations import Observations
 from isoword.features.speech import Speech, group
 from isoword.model.chains import Chains
 from isoword.model.evidence import mean_scores
-from isoword.model.fmllr import apply_transforms, estimate_transforms
+from isoword.model.fmllr import apply_transforms, estimate_transforms, identity_transforms
 from isoword.model.model import Model
 from isoword.model.posteriors import Labels
 from isoword.model.tying import Pronunciations
@@ -158,6 +158,8 @@ class Decoder:
         return mean_scores(self.model, self.chains, features)
 
     def _transforms(self, member: int, speech: Speech, labels: Labels, aligned_on: Speech) -> np.ndarray:
+        if not self.model.members[member].models_its_frames:
+            return identity_transforms(speech)
         pool, prior_frames = self.model.members[member].pool, self.model.decoding.transform_prior_frames
         return estimate_transforms(
             pool, self.chains(member), speech, labels, aligned_on=aligned_on, prior_frames=prior_frames

@@ -58,7 +58,8 @@ def enroll(decoder: Decoder, observations: Observations, said: np.ndarray, *, sh
         labels = Labels(known, said[known], np.ones(len(known)))
         for m, speech in adapted_features(model, observations, [state]):
             pool = model.members[m].pool
-            shifts[m] = _state_shifts(pool, accumulate(pool, decoder.chains(m), speech, labels).gaussians)
+            if model.members[m].models_its_frames:
+                shifts[m] = _state_shifts(pool, accumulate(pool, decoder.chains(m), speech, labels).gaussians)
 
     words = np.where(said == UNKNOWN, alone.argmax(axis=1), said)
     return Profile(
@@ -84,6 +85,9 @@ def update(decoder: Decoder, profile: Profile, observations: Observations, said:
     prior_frames = model.decoding.transform_prior_frames + min(profile.frames, MOST_OLD_FRAMES)
     transforms = []
     for m, speech in adapted_features(model, observations, [profile.state]):
+        if not model.members[m].models_its_frames:
+            transforms.append(profile.state.transforms[m])
+            continue
         pool, chains = model.members[m].pool, decoder.chains(m)
         (further,) = estimate_transforms(
             pool, chains, speech, Labels.of(said), aligned_on=speech, prior_frames=prior_frames

@@ -19,6 +19,8 @@ class EndpointOptions(Struct, frozen=True, forbid_unknown_fields=True):
     gap_s: float
     least_mass: float
     edge_s: float
+    core: float
+    reach_s: float
 
 
 ENDPOINTS = EndpointOptions(
@@ -28,6 +30,8 @@ ENDPOINTS = EndpointOptions(
     gap_s=0.25,  # a longer pause ends a burst of sound
     least_mass=0.3,  # of the largest burst; a smaller one is a click or a breath
     edge_s=0.02,  # of frames whose windows straddle the edge of digital silence
+    core=0.65,  # of the way to the peak: the word reaches this level, and talk in the background seldom does
+    reach_s=0.4,  # the weak sounds of a word lie this near to its core
 )
 
 
@@ -37,8 +41,8 @@ def speech_span(frames: np.ndarray, front_end: FrontEnd, options: EndpointOption
     Digital silence at the ends goes, and so does background far from anything loud. Left in, they teach
     a word's first and last states to model noise, and then the noise picks the word.
     """
-    durations = (options.smoothing_s, options.margin_s, options.gap_s, options.edge_s)
-    smoothing, margin, gap, edge = (max(round(seconds / front_end.hop_s), 1) for seconds in durations)
+    durations = (options.smoothing_s, options.margin_s, options.gap_s, options.edge_s, options.reach_s)
+    smoothing, margin, gap, edge, reach = (max(round(seconds / front_end.hop_s), 1) for seconds in durations)
     first, end = _live_span(front_end.live(frames), edge)
     if end - first <= margin + smoothing:
         return first, end
@@ -51,8 +55,10 @@ def speech_span(frames: np.ndarray, front_end: FrontEnd, options: EndpointOption
         burst = np.append(0, pauses.cumsum())
         mass = np.bincount(burst, excess[loud])
         loud = loud[mass[burst] >= options.least_mass * mass.max()]
-    loud += first + smoothing // 2
-    return int(max(loud[0] - margin, first)), int(min(loud[-1] + 1 + margin, end))
+    core = loud[level[loud] >= background + options.core * (level[loud].max() - background)]
+    start, stop = max(loud[0] - margin, core[0] - reach), min(loud[-1] + margin, core[-1] + reach) + 1
+    offset = first + smoothing // 2  # from the smoothed level to the frames
+    return int(max(start + offset, first)), int(min(stop + offset, end))
 
 
 def _live_span(live: np.ndarray, edge: int) -> tuple[int, int]:

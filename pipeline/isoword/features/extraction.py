@@ -27,10 +27,10 @@ def corpus_clips(
         audio = read_utterances(batch, sample_rate=sample_rate, channel=channel)
         return [extract(front_ends, samples) for samples in audio]
 
-    return chain.from_iterable(each(clips_of, _batches(utterances)))
+    return chain.from_iterable(each(clips_of, recording_batches(utterances)))
 
 
-def _batches(utterances: Sequence[Utterance]) -> Iterator[list[Utterance]]:
+def recording_batches(utterances: Sequence[Utterance]) -> Iterator[list[Utterance]]:
     """Runs of utterances that don't cut through a recording, so that each is decoded once."""
     batch: list[Utterance] = []
     seconds = 0.0

@@ -23,6 +23,7 @@ class FrontEnd(ABC):
     """An utterance's frames depend on its samples alone. Defining a subclass lets model files name it."""
 
     kind: ClassVar[str]  # names it in model files, in clips and in the store
+    most_copies: ClassVar[int] = 1  # noisy ones of each utterance that it is run on
     sample_rate: int  # of the samples that it takes
 
     def __init_subclass__(cls) -> None:

@@ -1,5 +1,6 @@
-"""Mel-frequency cepstral coefficients, equal to librosa's for the same settings."""
+"""Mel-frequency cepstral coefficients, equal to librosa's but for the recording level."""
 
+import sys
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass
@@ -17,6 +18,7 @@ PREEMPHASIS = 0.97
 LOWEST_HZ = 60.0
 RANGE_DB = 70.0  # below the utterance's loudest band; it keeps digital silence finite and near real silence
 FLOOR_POWER = 1e-10
+LEVEL_FRAMES = 5  # the loudest stretch of so many frames sets the zero of the first cepstrum
 FLAT_SPECTRUM = 0.05  # the higher cepstra of digital silence sum to less than this
 KNEE = 0.85  # of the bandwidth; above it a warp bends, to keep the band's edge in place
 
@@ -56,6 +58,7 @@ def _mel_filters(sample_rate: int, fft_size: int, bands: int) -> np.ndarray:
 @dataclass(frozen=True)
 class Mfcc(FrontEnd):
     kind = "mfcc"
+    most_copies = sys.maxsize  # it is cheap
 
     sample_rate: int
     window: int  # samples
@@ -65,6 +68,7 @@ class Mfcc(FrontEnd):
     preemphasis: float = PREEMPHASIS
     range_db: float = RANGE_DB
     floor_power: float = FLOOR_POWER
+    level_frames: int = LEVEL_FRAMES  # 0 leaves the recording level in the frames
 
     @classmethod
     def design(cls, sample_rate: int, settings: FeatureSettings) -> "Mfcc":
@@ -109,13 +113,18 @@ class Mfcc(FrontEnd):
 
         signal = np.zeros(max(len(samples), self.fft_size), np.float32)
         signal[: len(samples)] = samples
+        if self.level_frames and signal.any():
+            signal /= np.abs(signal).max()
         signal[1:] -= self.preemphasis * signal[:-1]
         shape = 1 + (len(signal) - self.fft_size) // self.hop, self.fft_size
         frames = np.ndarray(shape, np.float32, signal, strides=(self.hop * signal.itemsize, signal.itemsize))
         squares = rfft(frames * self._taper).view(np.float32) ** 2
         power = (squares[:, ::2] + squares[:, 1::2]) @ self.filters.T
         decibels = 10 * np.log10(np.maximum(power, self.floor_power))
-        return np.maximum(decibels, decibels.max() - self.range_db) @ self._basis
+        cepstra = np.maximum(decibels, decibels.max() - self.range_db) @ self._basis
+        if span := min(self.level_frames, len(cepstra)):
+            cepstra[:, 0] -= np.convolve(cepstra[:, 0], np.ones(span, np.float32), "valid").max() / span
+        return cepstra
 
     def loudness(self, frames: np.ndarray) -> np.ndarray:
         return frames[:, 0]
@@ -144,6 +153,7 @@ class Mfcc(FrontEnd):
             "preemphasis": self.preemphasis,
             "range_db": self.range_db,
             "floor_power": self.floor_power,
+            "level_frames": self.level_frames,
         }
 
     @classmethod
@@ -157,6 +167,7 @@ class Mfcc(FrontEnd):
             preemphasis=float(fields["preemphasis"]),
             range_db=float(fields["range_db"]),
             floor_power=float(fields["floor_power"]),
+            level_frames=max(int(fields["level_frames"]), 0),
         )
         sizes_agree = mfcc.filters.ndim == 2 and 0 < mfcc.hop <= mfcc.window <= mfcc.fft_size
         if not (sizes_agree and 0 < mfcc.cepstra <= len(mfcc.filters) and mfcc.fft_size < mfcc.sample_rate):

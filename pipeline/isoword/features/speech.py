@@ -57,6 +57,17 @@ class Speech:
         frames = np.concatenate(utterances, out=allocate(bounds[-1], utterances[0].shape[1]))
         return cls(frames, bounds, np.unique(speakers, return_inverse=True)[1])
 
+    @classmethod
+    def joined(cls, parts: Sequence["Speech"]) -> "Speech":
+        """One after another, without their loudness. Each part's speakers stay apart from the others'."""
+        bounds = bounds_of(np.concatenate([part.lengths for part in parts]))
+        frames = np.concatenate(
+            [part.frames for part in parts], out=allocate(bounds[-1], parts[0].dimensions)
+        )
+        first_speakers = bounds_of([part.speakers.max() + 1 for part in parts])
+        speakers = [part.speakers + first for part, first in zip(parts, first_speakers, strict=False)]
+        return cls(frames, bounds, np.concatenate(speakers))
+
     def __len__(self) -> int:
         return len(self.speakers)
 
@@ -76,6 +87,13 @@ class Speech:
         if self.loudness is None:
             return taken
         return replace(taken, loudness=self.loudness[ranges(self.bounds[utterances], taken.lengths)])
+
+    def first(self, utterances: int) -> "Speech":
+        """Only so many utterances, without copying them."""
+        end = self.bounds[utterances]
+        speakers = np.unique(self.speakers[:utterances], return_inverse=True)[1]
+        loudness = None if self.loudness is None else self.loudness[:end]
+        return Speech(self.frames[:end], self.bounds[: utterances + 1], speakers, loudness)
 
     def alone(self, which: np.ndarray | bool = True) -> "Speech":
         """The same frames, with every utterance, or those of a mask, from a speaker of its own."""

@@ -55,12 +55,18 @@ def estimate_transforms(
 
     several = np.bincount(speech.speakers) > 1
     pairs = group(speech.speakers[labels.utterance], len(several))
-    transforms = np.tile(np.eye(dims, dims + 1, dtype=np.float32), (len(several), 1, 1))
+    transforms = identity_transforms(speech)
     for speaker, found in zip(
         np.flatnonzero(several), each(transform, itertools.compress(pairs, several)), strict=True
     ):
         transforms[speaker] = found
     return transforms
+
+
+def identity_transforms(speech: Speech) -> np.ndarray:
+    """For each speaker, the transform that changes nothing."""
+    identity = np.eye(speech.dimensions, speech.dimensions + 1, dtype=np.float32)
+    return np.tile(identity, (speech.speakers.max() + 1, 1, 1))
 
 
 def apply_transforms(speech: Speech, transforms: np.ndarray) -> Speech:

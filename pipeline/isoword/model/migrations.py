@@ -27,7 +27,7 @@ def from_format_1(old: Header, array: Callable[[str], np.ndarray]) -> Header:
     else:
         hop_s = mfcc["hop"] / mfcc["sample_rate"]
         settings = {key: mfcc[key] for key in ("sample_rate", "window", "hop", "cepstra")}
-        settings |= {"preemphasis": 0.97, "range_db": 70.0, "floor_power": 1e-10}
+        settings |= {"preemphasis": 0.97, "range_db": 70.0, "floor_power": 1e-10, "level_frames": 0}
         front_end = {"kind": "mfcc", "settings": settings, "arrays": {"filters": mfcc["filters"]}}
     normalising = {"loud": 0.25, "quiet_weight": 0.2, "mean_prior_frames": 30, "variance_prior_frames": 300}
     endpoints = {  # it counted frames, whatever their hop
@@ -37,13 +37,15 @@ def from_format_1(old: Header, array: Callable[[str], np.ndarray]) -> Header:
         "gap_s": 25 * hop_s,
         "least_mass": 0.3,
         "edge_s": 2 * hop_s,
+        "core": 0.0,
+        "reach_s": 20 * hop_s,
     }
     return new | {
         "format": 2,
         "feature_sets": [
             {"front_end": front_end, "reduction": None, "normaliser": normaliser | {"options": normalising}}
         ],
-        "members": [member | {"feature_set": 0, "weight": 1.0} for member in old["members"]],
+        "members": [member | {"feature_set": 0, "weight": 1.0, "network": None} for member in old["members"]],
         "endpoints": endpoints,
         "decoding": to_builtins(FORMAT_1_DECODING),
         "verifier": None,

@@ -13,6 +13,7 @@ from isoword.corpus.text import word_key
 from isoword.errors import IsowordError
 from isoword.features.endpoints import ENDPOINTS, EndpointOptions
 from isoword.features.front_end import Clip, FrontEnd
+from isoword.features.network import Network
 from isoword.features.observations import FeatureSet, Observations, on_clock, trim
 from isoword.features.projection import project
 from isoword.features.speech import Speech, number_speakers
@@ -33,10 +34,17 @@ class Member:
     adaptive: bool = False  # trained on adapted features, so it takes no part in a first pass
     feature_set: int = 0  # which of the model's it reads
     weight: float = 1.0  # in the mean of the members' scores
+    network: Network | None = None  # it comes before the matrix
 
     def features(self, normalised: Sequence[Speech]) -> Speech:
         """What this member scores, from the normalised speech of every feature set."""
-        return project(normalised[self.feature_set], self.matrix)
+        speech = normalised[self.feature_set]
+        return project(self.network(speech) if self.network else speech, self.matrix)
+
+    @property
+    def models_its_frames(self) -> bool:
+        """A network's Gaussians only tell states apart. Fitting a speaker's frames to them would harm."""
+        return self.network is None
 
 
 @dataclass(frozen=True)

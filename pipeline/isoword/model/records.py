@@ -5,6 +5,7 @@ from collections.abc import Callable
 import numpy as np
 
 from isoword.features.front_end import front_end_of
+from isoword.features.network import Layer, Network
 from isoword.features.normalise import Normaliser
 from isoword.features.observations import FeatureSet
 from isoword.model import schema
@@ -94,6 +95,7 @@ def _member_record(member: Member, keep: Keep) -> schema.MemberRecord:
     tying, pool = member.tying, member.pool
     return schema.MemberRecord(
         feature_set=member.feature_set,
+        network=_network_record(member.network, _under("network", keep)) if member.network else None,
         matrix=keep("matrix", member.matrix),
         tying=schema.TyingRecord(
             phones=tying.phones,
@@ -118,6 +120,7 @@ def _member_from(record: schema.MemberRecord, fetch: Fetch) -> Member:
     tying, pool = record.tying, record.pool
     return Member(
         feature_set=record.feature_set,
+        network=_network_from(record.network, fetch) if record.network else None,
         matrix=fetch(record.matrix),
         tying=Tying(
             phones=tying.phones,
@@ -145,3 +148,16 @@ def _verifier_record(verifier: Verifier, keep: Keep) -> schema.VerifierRecord:
 
 def _verifier_from(record: schema.VerifierRecord, fetch: Fetch) -> Verifier:
     return Verifier(fetch(record.weights), record.rivals, record.decibel)
+
+
+def _network_record(network: Network, keep: Keep) -> schema.NetworkRecord:
+    return schema.NetworkRecord(
+        taps=keep("taps", network.taps),
+        weights=[keep(f"weights/{n}", layer.weights) for n, layer in enumerate(network.layers)],
+        biases=[keep(f"biases/{n}", layer.bias) for n, layer in enumerate(network.layers)],
+    )
+
+
+def _network_from(record: schema.NetworkRecord, fetch: Fetch) -> Network:
+    pairs = zip(record.weights, record.biases, strict=True)
+    return Network(fetch(record.taps), [Layer(fetch(weights), fetch(bias)) for weights, bias in pairs])

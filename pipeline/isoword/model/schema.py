@@ -56,8 +56,15 @@ class PoolRecord(Record):
     transitions: ArrayName
 
 
+class NetworkRecord(Record):
+    taps: ArrayName
+    weights: list[ArrayName]
+    biases: list[ArrayName]
+
+
 class MemberRecord(Record):
     feature_set: Index
+    network: NetworkRecord | None
     matrix: ArrayName
     tying: TyingRecord
     pool: PoolRecord

@@ -2,7 +2,9 @@
 
 import numpy as np
 
+from isoword.features.network import Network
 from isoword.features.observations import FeatureSet
+from isoword.features.products import WIDTH_STEP
 from isoword.model.model import Member, Model
 from isoword.model.pool import Pool
 from isoword.model.tying import NEIGHBOURS, Tying
@@ -25,7 +27,11 @@ def validate(model: Model) -> None:
         _require(member.feature_set < len(model.feature_sets), "list of members")
         _require(_sound_pool(member.pool), "pool of states")
         _require(_sound_tying(member.tying, member.pool.states), "tying of states")
-        _require(_sound_matrix(member, len(model.feature_sets[member.feature_set].normaliser.mean)), "matrix")
+        inputs = len(model.feature_sets[member.feature_set].normaliser.mean)
+        if member.network:
+            _require(_sound_network(member.network, inputs), "network")
+            inputs = member.network.dimensions
+        _require(_sound_matrix(member, inputs), "matrix")
 
 
 def _require(sound: bool | np.bool_, part: str) -> None:
@@ -42,6 +48,15 @@ def _sound_feature_set(feature_set: FeatureSet) -> bool:
     return normaliser.mean.shape == normaliser.variance.shape == (width,) and bool(
         normaliser.variance.min() > 0
     )
+
+
+def _sound_network(network: Network, inputs: int) -> bool:
+    width = network.taps.size * inputs
+    for weights, bias in network.layers:
+        if weights.shape != (width, *bias.shape) or bias.size % WIDTH_STEP:
+            return False
+        width = bias.size
+    return network.taps.ndim == 1 and network.taps.dtype.kind == "i" and len(network.layers) > 0
 
 
 def _sound_matrix(member: Member, inputs: int) -> bool:

@@ -9,7 +9,9 @@ from isoword.training.ensemble import train_ensemble
 
 
 def run(outputs: Outputs, config: Config, *, fold: str, threads: int) -> None:
-    base, examples = load_model(outputs.base(fold)), fold_examples(outputs, config, fold)
+    for shard in range(config["shards"]):
+        outputs.copies(shard).stat()  # names the file, if that stage hasn't run
+    base, examples = load_model(outputs.base(fold)), fold_examples(outputs, config, fold, with_copies=True)
     with using_threads(threads):
         model = train_ensemble(base, examples, config["model"], seed=config["seed"])
     save_model(model, outputs.system(fold, "sat"))

@@ -1,16 +1,33 @@
 """What the stages that train read."""
 
+from collections.abc import Sequence
+
+import numpy as np
+
+from isoword.corpus.audio import read_utterances
 from isoword.corpus.manifest import Corpus
+from isoword.features.copy_store import read_copies
 from isoword.outputs import Outputs
 from isoword.settings import Config
 from isoword.stages.inputs import run_front_ends, stored_clips
 from isoword.training.examples import Examples
 
 
-def fold_examples(outputs: Outputs, config: Config, fold: str) -> Examples:
+def fold_examples(outputs: Outputs, config: Config, fold: str, *, with_copies: bool = False) -> Examples:
     corpus = Corpus.load(outputs.corpus)
     rows, front_ends = corpus.fold(fold).train, run_front_ends(outputs, config, corpus)
     utterances = [corpus.utterances[u] for u in rows]
+    channel, copies = config["corpus"]["channel"], []
+    if with_copies:
+        folders = map(outputs.copy_store, range(config["shards"]))
+        kinds = [front_end.kind for front_end in front_ends]
+        copies = read_copies(folders, kinds, [utterance.checksum for utterance in utterances])
+
+    def recordings(chosen: Sequence[int]) -> list[np.ndarray]:
+        return list(
+            read_utterances([utterances[u] for u in chosen], sample_rate=corpus.sample_rate, channel=channel)
+        )
+
     return Examples(
         front_ends,
         stored_clips(outputs, front_ends, utterances),
@@ -19,4 +36,6 @@ def fold_examples(outputs: Outputs, config: Config, fold: str) -> Examples:
         ids=[utterance.id for utterance in utterances],
         lexicon=corpus.lexicon,
         spelled=corpus.spelled,
+        copies=copies,
+        recordings=None if corpus.has_frames else recordings,
     )

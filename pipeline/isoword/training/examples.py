@@ -1,13 +1,15 @@
 """The training utterances as front ends leave them, and the training sets that are made of them."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
 from isoword.corpus.manifest import Lexicon
 from isoword.features.augment import augment, in_random_voices
+from isoword.features.copier import Copy
 from isoword.features.endpoints import ENDPOINTS
 from isoword.features.front_end import Clip, FrontEnd
 from isoword.features.observations import Observations, trim
@@ -19,6 +21,14 @@ AUGMENT_BELOW_FRAMES = 800_000  # a larger corpus has voices enough, and copies 
 OWN_TAKES = 5  # of a word by one speaker; further ones show no new voice, so they get random ones
 
 
+class NoisySet(NamedTuple):
+    """One noisy copy each of some examples."""
+
+    original: np.ndarray  # (copies,) the example of each
+    copies: list[Copy]
+    trimmed: Observations  # in the first front end, with the speakers of the originals
+
+
 @dataclass(frozen=True)
 class Examples:
     front_ends: Sequence[FrontEnd]
@@ -28,6 +38,8 @@ class Examples:
     ids: Sequence[str]
     lexicon: Lexicon | None = None  # None for whole-word models
     spelled: bool = False  # the lexicon comes from the spelling
+    copies: Sequence[Sequence[Copy]] = ()  # each one's noisy copies, if any were made
+    recordings: Callable[[Sequence[int]], list[np.ndarray]] | None = None  # reads the samples of some
 
     @cached_property
     def trimmed(self) -> Observations:
@@ -37,6 +49,21 @@ class Examples:
     @property
     def speech(self) -> Speech:
         return self.trimmed.sets[0]
+
+    @property
+    def has_copies(self) -> bool:
+        return any(self.copies)
+
+    @cached_property
+    def noisy_sets(self) -> list[NoisySet]:
+        """The first copy of each example that has one, then the second, and so on."""
+        counts, sets = np.array([len(own) for own in self.copies]), []
+        for number in range(max(counts, default=0)):
+            original = np.flatnonzero(counts > number)
+            copies = [self.copies[u][number] for u in original.tolist()]
+            clips, speakers = [copy.clip for copy in copies], self.speech.speakers[original]
+            sets.append(NoisySet(original, copies, trim(clips, speakers, self.front_ends[0], ENDPOINTS)))
+        return sets
 
     def training_set(self, *, warped: bool, seed: int) -> TrainingSet:
         """The utterances before normalisation, and then their copies in other voices if `warped`."""

@@ -9,11 +9,11 @@ from isoword.features.normalise import Normaliser
 from isoword.features.observations import FeatureSet, on_clock
 from isoword.features.speech import Speech, group
 from isoword.model.model import Member, Model
-from isoword.training.data import base_models
+from isoword.training.alignment import Alignment
 from isoword.training.examples import Examples
 from isoword.training.lda import discriminant
 from isoword.training.likelihood import Trainer
-from isoword.training.members import Guide, MemberRecipe, train_member
+from isoword.training.members import MemberRecipe, train_member
 
 REDUCED_DIMENSIONS = 64  # of each part of a frame
 RIDGE = 0.1  # of the mean variance; wide frames have more directions than a small corpus can estimate
@@ -21,15 +21,13 @@ MEMBERS = (MemberRecipe(context_frames=0, dimensions=48, weight=2.0),)  # on eac
 
 
 def add_front_end(
-    model: Model, front_end: FrontEnd, base: Model, examples: Examples, trainer: Trainer
+    model: Model, front_end: FrontEnd, originals: Alignment, examples: Examples, trainer: Trainer
 ) -> Model:
     """The model with one more feature set, and members on each of the front end's parts."""
-    data = examples.training_set(warped=False, seed=0)
-    guide = Guide.of(base_models(base, data.with_features(base.feature_sets[0].normaliser(data.speech))))
-    reductions = [_reduction(examples, front_end, part, guide) for part in front_end.parts]
+    reductions = [_reduction(examples, front_end, part, originals) for part in front_end.parts]
     reduction = np.vstack(reductions)
     speech = on_clock(
-        examples.clips, examples.trimmed, clock=base.clock, front_end=front_end, reduction=reduction
+        examples.clips, examples.trimmed, clock=model.clock, front_end=front_end, reduction=reduction
     )
     normaliser, number = Normaliser.fit(speech), len(model.feature_sets)
     normalised, members = normaliser(speech.alone()), []
@@ -37,7 +35,11 @@ def add_front_end(
         own = Speech(normalised.frames.take(columns, axis=1), normalised.bounds, normalised.speakers)
         for recipe in MEMBERS:
             member = train_member(
-                recipe, trainer, guide, own, phase=f"{front_end.kind} member", feature_set=number
+                recipe,
+                trainer,
+                originals.with_features(own),
+                phase=f"{front_end.kind} member",
+                feature_set=number,
             )
             members.append(_reading_all(member, columns, len(reduction)))
     return replace(
@@ -47,9 +49,10 @@ def add_front_end(
     )
 
 
-def _reduction(examples: Examples, front_end: FrontEnd, part: slice, guide: Guide) -> np.ndarray:
-    sample = _wide_frames(examples, front_end, guide.rows)[:, part].copy()
-    matrix = discriminant(sample, guide.states, REDUCED_DIMENSIONS, RIDGE * float(sample.var(axis=0).mean()))
+def _reduction(examples: Examples, front_end: FrontEnd, part: slice, aligned: Alignment) -> np.ndarray:
+    rows, states = aligned.sample()
+    sample = _wide_frames(examples, front_end, rows)[:, part].copy()
+    matrix = discriminant(sample, states, REDUCED_DIMENSIONS, RIDGE * float(sample.var(axis=0).mean()))
     return _widened(matrix, np.arange(front_end.dimensions)[part], front_end.dimensions)
 
 

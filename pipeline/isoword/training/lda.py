@@ -3,30 +3,11 @@
 import numpy as np
 
 from isoword.features.speech import Speech
-from isoword.model.posteriors import Posteriors
-from isoword.model.tying import SILENCE
-from isoword.training.data import WordModels
 
 DIMENSIONS = 32
-MOST_FRAMES = 100_000  # that the estimate looks at
 SMOOTHING_FRAMES = 20
 RIDGE = 1e-3
 MLLT_SWEEPS = 8
-
-
-def sample_states(models: WordModels) -> tuple[np.ndarray, np.ndarray]:
-    """Evenly spaced frames of speech, and the state of each one's likeliest Gaussian, in order of state."""
-    state = np.full(len(models.data.speech.frames), SILENCE, np.int32)
-
-    def mark(found: Posteriors) -> None:
-        rising = np.argsort(found.weight, kind="stable")
-        state[found.frame[rising]] = models.pool.state[found.gaussian[rising]]
-
-    list(models.align(mark))
-    rows = np.flatnonzero(state != SILENCE)
-    rows = rows[:: 1 + len(rows) // MOST_FRAMES]
-    rows = rows[np.argsort(state[rows], kind="stable")]
-    return rows, state[rows]
 
 
 def discriminant_matrix(

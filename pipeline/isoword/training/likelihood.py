@@ -4,11 +4,11 @@ import logging
 
 import numpy as np
 
-from isoword.features.speech import Speech
 from isoword.model.history import Step
-from isoword.model.statistics import Moments, moments
+from isoword.model.statistics import Moments
 from isoword.model.tying import SILENCE, Tying
 from isoword.settings import ModelSettings
+from isoword.training.alignment import Alignment
 from isoword.training.baum_welch import baum_welch
 from isoword.training.clusters import cluster_states
 from isoword.training.data import TrainingSet, WordModels
@@ -39,7 +39,7 @@ class Trainer:
     def __init__(self, settings: ModelSettings, rng: np.random.Generator, *, whole_words: bool) -> None:
         self.settings, self.rng, self.whole_words = settings, rng, whole_words
         self.steps: list[Step] = []
-        self._occupancy = np.zeros(0)  # of each state, in the latest pass
+        self.occupancy = np.zeros(0)  # of each state, in the latest pass
 
     def from_flat_start(self, data: TrainingSet, speakers: int) -> WordModels:
         """The base model's recipe."""
@@ -51,7 +51,7 @@ class Trainer:
         models = self.passes(models, FLAT_START_PASSES, phase)
         if self._tied_states(tying, data):
             models = self.mix_up(models, phase, at_most=GAUSSIANS_BEFORE_TYING)
-            models = self.restart(models, data.speech)
+            models = self.restart(tying, data, Alignment.by(models).moments())
             phase = "tied states"
         if self.settings["gaussians"] == "auto":
             return self.mix_up(models, phase, at_most=BASE_GAUSSIANS + BASE_GAUSSIANS_PER_SPEAKER * speakers)
@@ -61,7 +61,7 @@ class Trainer:
         """Baum-Welch."""
         done = baum_welch(models, count)
         self.steps += [Step(phase=phase, objective=float(value)) for value in done.monitor_.history]
-        self._occupancy = done.occupancy_
+        self.occupancy = done.occupancy_
         return models.with_pool(done.pool)
 
     def mix_up(self, models: WordModels, phase: str, *, at_most: float = np.inf) -> WordModels:
@@ -70,13 +70,13 @@ class Trainer:
         sized_by_data = self.settings["gaussians"] == "auto"
         goal = min(at_most, self._most_gaussians)
         if sized_by_data:
-            frames_a_state = self._occupancy[SILENCE + 1 :].mean()
+            frames_a_state = self.occupancy[SILENCE + 1 :].mean()
             goal = min(goal, GAUSSIANS_PER_ROOT_FRAME * np.sqrt(frames_a_state))
         size = float(np.median(np.diff(models.pool.first)))
         while size < goal:
             if sized_by_data:
                 size = 2 * size if LAST_SPLIT_RATIO * size < goal else goal
-                targets = share_out(self._occupancy, size)
+                targets = share_out(self.occupancy, size)
             else:
                 size = min(2 * size, goal)
                 targets = np.full(models.pool.states, int(size))
@@ -88,17 +88,14 @@ class Trainer:
         )
         return models
 
-    def restart(self, models: WordModels, speech: Speech, *, vary: bool = False) -> WordModels:
-        """One Gaussian a state over `speech`, the same frames in any features, as `models` align them.
+    def restart(
+        self, tying: Tying, data: TrainingSet, positions: Moments, *, vary: bool = False
+    ) -> WordModels:
+        """One Gaussian a state, from the frames at each position of the words' chains.
 
         States are tied anew: whole words by clustering, and phones by a tree, partly random with `vary`.
         """
-        size, data = len(models.chains.state), models.data.with_features(speech)
-        parts = models.align(
-            lambda found: moments(speech.frames, found.frame, found.position, found.weight, size)
-        )
-        positions = Moments.total(parts, size, speech.dimensions)
-        tying = self._tie(models.tying, data, positions, vary)
+        tying = self._tie(tying, data, positions, vary)
         chains = tying.chains(data.words)
         return WordModels(tying, chains, single_gaussians(positions.merged(chains.state, tying.states)), data)
 

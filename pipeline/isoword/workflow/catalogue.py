@@ -24,6 +24,13 @@ STAGES = {
         settings=("features", "features.encoder"),
         reads="shard",
     ),
+    "copies": Stage(
+        "Make the noisy training copies of one shard.",
+        keys=("shard",),
+        settings=("model.augment", "seed", "corpus.noise"),
+        after=("features",),
+        reads="training audio",
+    ),
     "train": Stage(
         "Train one fold's maximum-likelihood model.",
         keys=("fold",),
@@ -42,7 +49,7 @@ STAGES = {
         "Train one fold's speaker-adaptive model.",
         keys=("fold",),
         settings=("model", "seed", "corpus.noise", "corpus.junk"),
-        after=("features", "train"),
+        after=("features", "copies", "train"),
         reads="fold",
     ),
     "score": Stage(

@@ -8,6 +8,7 @@ from isoword.corpus.manifest import Corpus
 # Minutes of one core for an hour of audio: a part that is fixed, and a part for each 1,000 words.
 MINUTES = {
     "features": (1, 0),
+    "copies": (5, 0),
     "train": (10, 0),
     "refine": (5, 20),
     "adapt": (20, 5),
@@ -16,7 +17,7 @@ MINUTES = {
     "suspects": (1, 1),
 }
 LIGHT_MINUTES = (0.5, 1)
-READS_FRAMES = ("features", "train", "refine", "adapt", "score", "suspects")
+READS_FRAMES = ("features", "copies", "train", "refine", "adapt", "score", "suspects")
 FRAMES_MB_AN_HOUR = 60  # 100 frames a second of 40 float32 values
 ENCODER_MB = 1000  # its weights and the batches in hand
 ENCODER_MB_AN_HOUR = 550  # 50 frames a second of up to 1,536 float16 values
