@@ -115,3 +115,13 @@ def test_the_manuals_examples(run, tmp_path):
     names = {}
     exec("".join(re.findall(r"```python\n(.*?)```", page, re.S)), names)
     assert names["profile"].labelled == 8 and names["answer"].word == names["files"][-1].parent.name
+
+
+@pytest.mark.parametrize("count", [2, 18])
+def test_a_file_of_several_words_gets_no_high_confidence(run, count):
+    rng = np.random.default_rng(0)
+    samples = np.concatenate([say("ase", 0, rng, noise=0.002, silence_s=0.4) for _ in range(count)])
+    soundfile.write("several.wav", samples, RATE)
+    printed = run("recognize model several.wav ann/ase/0.wav")
+    assert float(printed.out.split()[2]) <= 1 / count
+    assert printed.err.endswith(f"several.wav seems to hold {count} words; isoword listen gives each.\n")

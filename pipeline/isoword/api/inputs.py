@@ -5,7 +5,7 @@ import os
 from collections.abc import Sequence
 from numbers import Real
 from pathlib import Path
-from typing import IO, TypeGuard, cast
+from typing import IO, NamedTuple, TypeGuard, cast
 
 import numpy as np
 
@@ -15,6 +15,9 @@ from isoword.errors import IsowordError
 from isoword.features.choice import extract
 from isoword.features.front_end import Clip, FrontEnd
 from isoword.parallel import each
+from isoword.stream.segmenter import count_words
+
+ONE_WORD_S = 1.0  # a clip this short has no room for two words and a pause
 
 Audio = AudioFile | tuple[np.ndarray, int] | np.ndarray
 """A file by its path, as bytes or open; samples with their rate; or samples at the model's rate."""
@@ -51,13 +54,43 @@ def samples_of(audio: Audio, sample_rate: int, channel: Channel) -> np.ndarray:
     return conform(cast(np.ndarray, samples), rate, sample_rate=sample_rate, channel=channel)
 
 
-def clip_of(audio: Audio, front_ends: Sequence[FrontEnd], channel: Channel) -> Clip:
-    """Each front end's frames. A model trained on the user's own frames takes those in place of audio."""
-    if sample_rate := front_ends[0].sample_rate:
-        return extract(front_ends, samples_of(audio, sample_rate, channel))
-    is_sound = has_rate(audio) or is_audio_file(audio)
-    return extract(front_ends, np.zeros(0) if is_sound else np.asarray(audio))  # which refuses the former
-
-
 def clips_of(audio: Sequence[Audio], front_ends: Sequence[FrontEnd], channel: Channel) -> list[Clip]:
-    return list(each(lambda item: clip_of(item, front_ends, channel), audio))
+    """Each front end's frames."""
+    rate = front_ends[0].sample_rate
+    return list(each(lambda item: extract(front_ends, _signal_of(item, rate, channel)), audio))
+
+
+class Heard(NamedTuple):
+    """An utterance as recognition needs it."""
+
+    clip: Clip
+    sounds: int = 1  # like words, with pauses between
+    error: str | None = None  # why it couldn't be read
+
+
+def hear(
+    audio: Sequence[Audio], front_ends: Sequence[FrontEnd], channel: Channel, *, skip_bad: bool
+) -> list[Heard]:
+    rate = front_ends[0].sample_rate
+
+    def hear_one(item: Audio) -> Heard:
+        try:
+            signal = _signal_of(item, rate, channel)
+            clip = extract(front_ends, signal)
+        except IsowordError as error:
+            if skip_bad:
+                return Heard({}, error=str(error))
+            raise
+        if rate and len(signal) > ONE_WORD_S * rate:
+            return Heard(clip, sounds=max(count_words(signal, rate), 1))
+        return Heard(clip)
+
+    return list(each(hear_one, audio))
+
+
+def _signal_of(audio: Audio, sample_rate: int, channel: Channel) -> np.ndarray:
+    """The samples. A model with no rate was trained on the user's own frames, and takes those instead."""
+    if sample_rate:
+        return samples_of(audio, sample_rate, channel)
+    is_sound = has_rate(audio) or is_audio_file(audio)
+    return np.zeros(0) if is_sound else np.asarray(audio)  # its front end explains the refusal

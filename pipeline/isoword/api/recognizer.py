@@ -3,14 +3,14 @@
 import copy
 import os
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import IO, TYPE_CHECKING, Any
 
 import numpy as np
 
 from isoword.api.columns import Priors, Speakers, in_order, speaker_names, texts_of, utterances_of, words_of
-from isoword.api.inputs import Audio, Stored, clip_of, clips_of, path_or_buffer
+from isoword.api.inputs import Audio, Heard, Stored, clips_of, hear, path_or_buffer
 from isoword.api.learner import Learner
 from isoword.api.vocabulary import GivenLexicon, with_vocabulary
 from isoword.corpus.words import in_spelling_of
@@ -25,7 +25,7 @@ from isoword.errors import IsowordError
 from isoword.features.front_end import Clip
 from isoword.model.model import Member, Model
 from isoword.model.storage import load_model, model_bytes, save_model
-from isoword.parallel import each, using_threads
+from isoword.parallel import using_threads
 
 if TYPE_CHECKING:
     from hmmlearn.hmm import GMMHMM
@@ -40,6 +40,7 @@ class Recognition:
     confidence: float  # the probability that the best word was said
     nbest: list[tuple[str, float]]  # the likeliest words with their probabilities, also when rejected
     presence: float = 0.0  # the probability that any word of the vocabulary was said
+    sounds: int = 1  # above 1 if the clip seems to hold several words, with pauses between
     error: str | None = None  # with `skip_bad`, why the audio couldn't be read
 
 
@@ -132,7 +133,7 @@ class Recognizer:
         """Scores, then the correction. With no speakers named, no utterance affects another's answer."""
         audio = utterances_of(audio)
         names = speaker_names(speakers, len(audio))
-        return self._decide(self._clips(audio), names, priors)
+        return self._decide(self._hear(audio), names, priors)
 
     def recognize(
         self,
@@ -154,15 +155,16 @@ class Recognizer:
             return []
         names = speaker_names(speakers, len(audio))
         answers: dict[int, Recognition] = {}
-        clips: dict[int, Clip] = {}
-        for u, clip in enumerate(self._clips_or_errors(audio) if skip_bad else self._clips(audio)):
-            if isinstance(clip, str):
-                answers[u] = Recognition(None, 0.0, [], error=clip)
+        readable: dict[int, Heard] = {}
+        for u, heard in enumerate(self._hear(audio, skip_bad=skip_bad)):
+            if heard.error:
+                answers[u] = Recognition(None, 0.0, [], error=heard.error)
             else:
-                clips[u] = clip
+                readable[u] = heard
 
-        decision = self._decide(list(clips.values()), [names[u] for u in clips], priors)
-        answers.update(zip(clips, self._answers(decision, nbest, reject), strict=True))
+        decision = self._decide(list(readable.values()), [names[u] for u in readable], priors)
+        for u, answer in zip(readable, self._answers(decision, nbest, reject), strict=True):
+            answers[u] = replace(answer, sounds=readable[u].sounds)
         return [answers[u] for u in range(len(audio))]
 
     def align(
@@ -196,15 +198,9 @@ class Recognizer:
         with using_threads(self.threads):
             return clips_of(audio, self._model.front_ends, self._model.channel)
 
-    def _clips_or_errors(self, audio: Sequence[Audio]) -> list[Clip | str]:
-        def attempt(item: Audio) -> Clip | str:
-            try:
-                return clip_of(item, self._model.front_ends, self._model.channel)
-            except IsowordError as error:
-                return str(error)
-
+    def _hear(self, audio: Sequence[Audio], *, skip_bad: bool = False) -> list[Heard]:
         with using_threads(self.threads):
-            return list(each(attempt, audio))
+            return hear(audio, self._model.front_ends, self._model.channel, skip_bad=skip_bad)
 
     def _scores(self, clips: Sequence[Clip], speakers: Sequence[str]) -> Scores:
         with using_threads(self.threads):
@@ -217,9 +213,12 @@ class Recognizer:
                 adaptation="fmllr" if self._model.adapts else "none",
             )
 
-    def _decide(self, clips: Sequence[Clip], speakers: Sequence[str], priors: Priors) -> Decision:
+    def _decide(self, heard: Sequence[Heard], speakers: Sequence[str], priors: Priors) -> Decision:
         weights = in_order(priors, self._model.vocabulary)
-        return decide(self._scores(clips, speakers), correction=self._model.correction, priors=weights)
+        scores = self._scores([one.clip for one in heard], speakers)
+        # Of several words in one clip, an answer can be only one.
+        scores = replace(scores, presence=scores.presence / np.float32([one.sounds for one in heard]))
+        return decide(scores, correction=self._model.correction, priors=weights)
 
     def _answers(self, decision: Decision, nbest: int, reject: float) -> Iterator[Recognition]:
         presences = np.broadcast_to(decision.presence, len(decision.labels)).tolist()

@@ -2,6 +2,7 @@
 
 import argparse
 import json
+import logging
 import os
 import sys
 from pathlib import Path
@@ -15,6 +16,8 @@ if TYPE_CHECKING:
     from isoword.api.recognizer import Recognition
 
 FILES_AT_ONCE = 1000
+
+logger = logging.getLogger(__name__)
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -51,6 +54,8 @@ def run(args: argparse.Namespace) -> int:
                 status = _complain(answer.error if file in answer.error else f"{file}: {answer.error}")
             else:
                 print(_json_line(file, answer) if args.json else _plain_line(file, answer))
+            if answer.sounds > 1:
+                logger.warning("%s seems to hold %d words; isoword listen gives each.", file, answer.sounds)
     return status
 
 
