@@ -17,7 +17,14 @@ from isoword.tables.writing import write_tsv
 SPOILED_SHARE = 0.03
 SEARCHED_SHARE = 0.045
 FAULTS = ("another word", "cut short", "no word")  # as suspects.csv names them
-QUICK = ("--set", "refine.systems=[]", "correction.biases=[]")  # the suspects need neither
+# The base model screens. A better recommended system would only clear a few more right labels.
+QUICK = (
+    "--set",
+    "recommended.system=mle",
+    "refine.systems=[]",
+    "refine.iterations=0",
+    "correction.biases=[]",
+)
 
 
 def run(bench: Bench) -> None:

@@ -35,7 +35,7 @@ def model_file(tmp_path_factory):
     rng, path = np.random.default_rng(0), tmp_path_factory.mktemp("align") / "model"
     takes = [(word, voice) for voice in range(4) for word in 2 * LEXICON]
     audio, words = [(say(*take, rng), RATE) for take in takes], [word for word, _ in takes]
-    lexicon = {word: [list(word)] for word in LEXICON} | {"either": [list("ie"), list("ais")]}
+    lexicon = {word: [list(word)] for word in LEXICON} | {"either": [list("ie"), list("sai")]}
     isoword.train(audio, words, speakers=[str(voice) for _, voice in takes], lexicon=lexicon).save(path)
     return path
 
@@ -63,16 +63,16 @@ def run_align(model_file, table, *options):
 
 def test_the_likeliest_pronunciation_is_timed_from_the_start_of_the_untrimmed_audio(model_file):
     model = load_model(model_file)
-    samples, edges = timed("ais", np.random.default_rng(0), before_s=1.5)
+    samples, edges = timed("sai", np.random.default_rng(0), before_s=1.5)
     audio = [samples, np.zeros(RATE, np.float32), samples[:300]]
     found, muted, short = align(
         model, [extract(model.front_ends, x) for x in audio], ["either"] * 3, [""] * 3
     )
-    assert [phone.name for phone in found.phones] == ["a", "i", "s"]
+    assert [phone.name for phone in found.phones] == ["s", "a", "i"]
     assert [*(phone.start_s for phone in found.phones), found.word.end_s] == pytest.approx(
         edges, abs=TOLERANCE_S
     )
-    assert [state.name for state in found.states[:2]] == ["a.1", "a.2"]
+    assert [state.name for state in found.states[:2]] == ["s.1", "s.2"]
     assert [state.end_s for state in found.states[:-1]] == [state.start_s for state in found.states[1:]]
     assert muted is None and short is None
 

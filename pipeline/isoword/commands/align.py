@@ -56,10 +56,10 @@ def run(args: argparse.Namespace) -> None:
 
 def _with_lexicon(model: "Model", corpus: "Corpus", args: argparse.Namespace) -> "Model":
     """The model with the pronunciations that --lexicon gives for the corpus's words."""
-    from isoword.api.vocabulary import with_vocabulary
+    from isoword.api.vocabulary import own_phones, with_vocabulary
     from isoword.corpus.lexicon import pronounce, read_lexicon
 
-    given = read_lexicon(args.lexicon, phrases=corpus.vocabulary)
+    given = read_lexicon(args.lexicon, phrases=corpus.vocabulary, phones=own_phones(model))
     with naming(args.lexicon):
         return with_vocabulary(model, list(pronounce(corpus.vocabulary, given)) or model.vocabulary, given)
 

@@ -26,7 +26,7 @@ from isoword.training.variances import TINY, VARIANCE_PRIOR_FRAMES, pooled_varia
 
 HELD_OUT_GROUPS = 10  # the training utterances are dealt into these, and each is scored without its own
 KEPT_SHARES = (0.3, 0.5, 0.7)  # of a word's states, from its start or its end, in the rivals for "cut short"
-NO_WORD_SHARE = 0.7  # of the best rival's evidence, from which the cause is given as "no word"
+STEADY = 0.2  # of the median swing of loudness; a recording with less holds only a steady noise
 # Past this many pairs of an utterance and a word, a sample of the words picks the utterances that meet all.
 MOST_SCORES = 20_000_000
 
@@ -46,10 +46,10 @@ def find_suspects(
     judge = _Judge(model, words, sample=MOST_SCORES // len(utterances))
 
     def batches() -> Iterator[tuple[np.ndarray, Speech, np.ndarray]]:
-        """Some utterances, their features, and whether each holds any sound."""
+        """Some utterances, their features, and how much the loudness of each varies."""
         for rows in speaker_batches(speakers):
             observations = model.observe([clips[u] for u in rows], [speakers[u] for u in rows])
-            yield rows, judge.member.features(model.normalise(observations)), has_sound(observations.sets[0])
+            yield rows, judge.member.features(model.normalise(observations)), _swing(observations.sets[0])
 
     group = _held_out_groups(label, np.array(learnt_from, int))
     pools = [judge.member.pool]
@@ -59,21 +59,28 @@ def find_suspects(
         pools += [_estimated_again(judge.member.pool, Moments(total - share)) for share in np.asarray(shares)]
 
     evidence, heard = np.zeros((len(label), len(CAUSES))), np.zeros(len(label), int)
-    for rows, speech, sounding in batches():
+    swing = np.zeros(len(label))
+    for rows, speech, swings in batches():
+        swing[rows] = swings
         for n in np.unique(group[rows]):
             (chosen,) = np.nonzero(group[rows] == n)
             own = rows[chosen]
             evidence[own], heard[own] = judge.weigh(pools[n], speech.take(chosen), label[own])
-        evidence[rows[~sounding]], heard[rows[~sounding]] = [-np.inf, -np.inf, np.inf], -1
-    cause = _causes(evidence)
-    heard[(cause == NO_WORD) & (evidence[:, NO_WORD] > 0)] = -1
+
+    evidence[swing == 0, NO_WORD] = np.inf
+    cause = evidence.argmax(axis=1)
+    # Some word often fits a steady noise better than silence does, so loudness names that cause.
+    cause[swing <= STEADY * np.median(swing)] = NO_WORD
+    heard[(cause == NO_WORD) & (evidence.max(axis=1) > 0)] = -1
     return Suspects(evidence.max(axis=1), cause, np.array([*words, ""])[heard])
 
 
-def _causes(evidence: np.ndarray) -> np.ndarray:
-    """The best rival in each row. Some word fits any noise a little, so "no word" has a head start."""
-    nearly_best = evidence[:, NO_WORD] >= NO_WORD_SHARE * evidence.max(axis=1)
-    return np.where(nearly_best & (evidence[:, NO_WORD] > 0), NO_WORD, evidence.argmax(axis=1))
+def _swing(speech: Speech) -> np.ndarray:
+    """(utterances,) how much the loudness of each varies; 0 for digital silence."""
+    assert speech.loudness is not None
+    return np.array([track.std() for track in np.split(speech.loudness, speech.bounds[1:-1])]) * has_sound(
+        speech
+    )
 
 
 class _Judge:
