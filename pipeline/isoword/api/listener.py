@@ -19,8 +19,9 @@ from isoword.stream.survey import NO_GUESS, Guess
 if TYPE_CHECKING:
     from isoword.api.recognizer import Recognizer
 
-REJECT = 0.5
-SLOWEST = 2.0  # times its usual length, a word may take
+REJECT = 0.3  # lower than for one clip, since the context has already pushed talk and noise far down
+SLOWEST = 1.3  # times the length that its states suggest, a word's loud part may last
+LONGEST_STATE = 1.5  # times the median; a state that lasts longer has learnt some silence
 GUESSED_WORDS = 20
 PIECE = 1 << 16  # a larger block is taken in pieces, which keeps the memory flat
 
@@ -56,7 +57,9 @@ class Listener:
         if not 0 <= reject <= 1:
             raise IsowordError(f"reject must be a confidence from 0 to 1, not {reject}")
         self.rate = sample_rate_of(recognizer) if rate is None else rate
-        self._segmenter = Segmenter(self.rate, pause_s=pause, longest_s=longest_word_s(recognizer) + pause)
+        self._segmenter = Segmenter(
+            self.rate, pause_s=pause, longest_s=longest_word_s(recognizer) + pause / 2
+        )
         self._recognizer, self._reject, self._context = recognizer, reject, Context()
         priors = in_order(priors, recognizer.vocabulary)
         self._priors = None if priors is None else list(priors)
@@ -138,6 +141,7 @@ def longest_word_s(recognizer: "Recognizer") -> float:
     sample_rate_of(recognizer)
     model, chains = recognizer.model, recognizer._decoder.chains(0)
     frames = 1 / (1 - model.members[0].pool.transitions[chains.state, STAY])
+    frames = np.minimum(frames, LONGEST_STATE * np.median(frames))
     if chains.silence:
         frames[chains.bounds[:-1]] = frames[chains.bounds[1:] - 1] = 0
     usual_s = float(np.add.reduceat(frames, chains.bounds[:-1]).max()) * model.clock.hop_s

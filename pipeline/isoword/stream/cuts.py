@@ -92,7 +92,7 @@ def _cuts(found: Survey, prompts: Sequence[str], matches: Matches) -> dict[int, 
     """By the index of their sounds."""
     is_word = np.bincount(matches.sound, matches.probability, len(found.sounds))
     bounds = np.searchsorted(matches.sound, np.arange(len(is_word) + 1))
-    kept = np.flatnonzero(is_word > 1 - SURE)
+    kept = np.flatnonzero(is_word > 1 - SURE).tolist()
     pairs = [
         (matches.prompt[own], matches.probability[own]) for own in (slice(*bounds[i : i + 2]) for i in kept)
     ]
