@@ -26,7 +26,7 @@ from isoword.training.variances import TINY, VARIANCE_PRIOR_FRAMES, pooled_varia
 
 HELD_OUT_GROUPS = 10  # the training utterances are dealt into these, and each is scored without its own
 KEPT_SHARES = (0.3, 0.5, 0.7)  # of a word's states, from its start or its end, in the rivals for "cut short"
-STEADY = 0.2  # of the median swing of loudness; a recording with less holds only a steady noise
+STEADY = 0.3  # of the median swing of loudness; a recording with less holds only a steady noise
 # Past this many pairs of an utterance and a word, a sample of the words picks the utterances that meet all.
 MOST_SCORES = 20_000_000
 
