@@ -56,7 +56,11 @@ def test_from_recording_commands_to_acting_on_them(device, monkeypatch, capsys):
 def test_the_small_install_is_enough(device):
     listed = examples("listening.md")[2].splitlines()[0].split()[2:]
     installed = {"isoword", *listed, "cffi", "llvmlite", "pycparser", "typing_extensions"}
-    absent = [module for module, names in packages_distributions().items() if installed.isdisjoint(names)]
+    absent = [
+        module
+        for module, names in packages_distributions().items()
+        if installed.isdisjoint(map(str.lower, names))
+    ]
     script = f"""
 import sys
 sys.modules.update(dict.fromkeys(set({absent}) - set(sys.modules) - sys.stdlib_module_names))
@@ -67,7 +71,7 @@ sys.exit(
     or main("recognize out/model new.wav --profile me".split())
 )"""
     done = subprocess.run([sys.executable, "-c", script], cwd=device, capture_output=True, text=True)
-    assert {"snakemake", "sklearn", "librosa", "yaml"} <= set(absent)
+    assert {"snakemake", "sklearn", "librosa"} <= set(absent)
     assert done.returncode == 0, done.stderr
 
 
