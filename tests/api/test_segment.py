@@ -71,11 +71,15 @@ def test_very_short_lists(segment, prompts):
     ],
 )
 def test_a_slip_shifts_no_label_in_silence(segment, said):
-    rows, _, messages = segment(said, WORDS)
-    said = [word for word in said if isinstance(word, str)]
-    assert all(
-        row["word"] == word or (not row["word"] and row["note"]) for row, word in zip(rows, said, strict=True)
-    )
+    rows, spans, messages = segment(said, WORDS)
+    words = [word for word in said if isinstance(word, str)]
+    for row in rows:
+        held = [
+            w
+            for w, span in zip(words, spans, strict=True)
+            if float(row["start"]) < span[0] < float(row["end"])
+        ]
+        assert held == [row["word"]] if row["word"] else row["note"]
     assert "prompts.txt: not " in messages or "said again" in messages
 
 
@@ -92,6 +96,12 @@ def test_a_model_finds_skips_and_repeats(segment):
     assert_cuts_hold(rows, spans)
     assert "not found in the recording: 'oi' (line 4); 'ie' (line 24)" in messages
     assert "said again: 'seo' (line 14)" in messages
+
+
+def test_a_word_that_is_not_on_the_list_gets_no_label(segment):
+    rows, _, messages = segment(LEXICON, LEXICON[:4] + LEXICON[5:], "--model", "model")
+    assert labels(rows) == [*LEXICON[:4], "", *LEXICON[5:]]
+    assert "not sure" in messages
 
 
 def test_a_model_labels_without_prompts(segment):

@@ -180,7 +180,8 @@ def _report_doubts(cuts: Sequence["Cut"], lines: Sequence[int], prompts: Sequenc
     stretches = [list(run) for in_doubt, run in groupby(cuts, lambda cut: not cut.word) if in_doubt]
     for run in stretches[:MOST_DOUBTS_SHOWN]:
         span = _span(run[0].start_s, run[-1].end_s)
-        near = " to ".join(dict.fromkeys([prompt(run[0].prompt), prompt(run[-1].prompt)]))
+        indexes = [cut.prompt for cut in run if cut.prompt >= 0]
+        near = " to ".join(dict.fromkeys(map(prompt, indexes[:1] + indexes[-1:]))) or "none of the prompts"
         why = run[0].note if len(run) == 1 else "a prompt may have been skipped or repeated"
         log.warning("%s: not sure of the labels at %s, near %s: %s.", path, span, near, why)
     if len(stretches) > MOST_DOUBTS_SHOWN:

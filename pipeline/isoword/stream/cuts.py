@@ -15,12 +15,16 @@ SURE = 0.9  # a label is written only if it has this probability
 CERTAIN = 0.995  # and this one, next to a label in doubt
 SOFT = 0.02  # with no prompts, a sound that has this chance of being a word is kept
 ODD = 1.0  # log odds of being a word, below which a sound is unlike the others
+WORDLIKE = 3.0  # and above which it is never passed over in silence
+NEARLY_ALL = 0.95
+STRAY = 0.005  # the share of words that are on no list; only a model can tell them from repeats
+USUAL_SLOPE = 0.5  # of the log of a word's length on the log of its spelling's, until it is learnt
 ROUNDS = 3  # of matching, and of learning from the match
 SLIPS = 0.1  # skips, and also repeats, that a whole list is first expected to have
 MOST_SLIP = 0.1  # the highest chance of each that is learnt for a prompt
 MODEL_SLIP = 0.02  # the chance that is first expected where a model can check it
 MODEL_DOUBT = 0.02  # the share of words that a model gets wrong without any sign of it
-PRESENCE_LIMITS = (0.1, 0.8)  # a new voice or room can mislead a model about what is a word at all
+PRESENCE_LIMITS = (0.03, 0.8)  # a new voice or room can mislead a model about what is a word at all
 LEAST_LENGTH_SPREAD = 0.2  # of the log of a word's length, around what its spelling suggests
 
 
@@ -49,24 +53,29 @@ def unprompted_cuts(found: Survey) -> list[Cut]:
 def prompted_cuts(found: Survey, prompts: Sequence[str], known: Sequence[str] = ()) -> list[Cut]:
     """A cut for each sound that may be a prompt. `known` are the words of the model that guessed, if any."""
     matches, log_odds = _matches(found, prompts, known, lenient=False)
-    cuts = list(_cuts(found, prompts, matches).values())
-    if known or _is_whole(cuts, prompts):
-        return cuts
+    cuts = _cuts(found, prompts, matches)
+    for i in np.flatnonzero(log_odds > WORDLIKE).tolist():
+        stray = Cut(found.sounds[i].start_s, found.sounds[i].end_s, note="a word, but perhaps no prompt")
+        cuts.setdefault(i, stray)
+    strict = [cuts[i] for i in sorted(cuts)]
+    if known or [cut.word for cut in strict] == list(prompts):
+        return strict
 
     # A word may be whispered, creaky or spoilt. If such sounds make up exactly the prompts that are missing,
     # only they stay in doubt.
     lenient = _cuts(found, prompts, _matches(found, prompts, known, lenient=True)[0])
-    if not _is_whole(list(lenient.values()), prompts):
-        return cuts
+    if not _is_whole(list(lenient.values()), len(prompts)):
+        return strict
     for i, cut in lenient.items():
-        if log_odds[i] < ODD:
+        if cut.word and log_odds[i] < ODD:
             note = f"perhaps {cut.word}; it is unlike the other words, and if it is none, labels are shifted"
             lenient[i] = replace(cut, word="", note=note)
     return list(lenient.values())
 
 
-def _is_whole(cuts: Sequence[Cut], prompts: Sequence[str]) -> bool:
-    return [cut.word for cut in cuts] == list(prompts)
+def _is_whole(cuts: Sequence[Cut], prompts: int) -> bool:
+    """Whether nearly every prompt is labelled, with no sign of a slip."""
+    return sum(bool(cut.word) for cut in cuts) >= NEARLY_ALL * prompts and slips(cuts, prompts) == ([], [])
 
 
 def _matches(
@@ -79,7 +88,10 @@ def _matches(
         log_odds = word_log_odds(found.sounds, found.traits, is_word)
         if lenient:
             log_odds = np.maximum(log_odds, turn_log_odds(found.sounds, found.traits, is_word))
-        fit = _fit(log_odds, _length_fit(found, prompts, matches), _model_fit(found.guesses, known, prompts))
+        on_list = -np.logaddexp(-log_odds, np.log(STRAY)) if known else log_odds
+        fit = _fit(
+            on_list, _length_fit(found, prompts, is_word, matches), _model_fit(found.guesses, known, prompts)
+        )
         matches = match(fit, sounds=len(is_word), prompts=len(prompts), slip=slip)
         is_word = np.minimum(np.bincount(matches.sound, matches.probability, len(is_word)), 1)
         takes = np.bincount(matches.prompt, matches.probability, len(prompts))
@@ -127,19 +139,21 @@ def _fit(log_odds: np.ndarray, *parts: Fit | None) -> Fit:
     return lambda sound, prompts: sum((part(sound, prompts) for part in parts if part), log_odds[sound])
 
 
-def _length_fit(found: Survey, prompts: Sequence[str], matches: Matches | None) -> Fit | None:
+def _length_fit(found: Survey, prompts: Sequence[str], is_word: np.ndarray, matches: Matches | None) -> Fit:
     """Long spellings take long to say. That is weak evidence, but over many words it places a skip."""
-    if matches is None or matches.probability.sum() < 2:
-        return None
     lengths = found.traits[:, LOG_LENGTH]
     spellings = np.log([len(prompt.encode()) for prompt in prompts])  # bytes: a Chinese syllable takes three
-    x, y = spellings[matches.prompt], lengths[matches.sound]
-    (x_variance, covariance), (_, y_variance) = np.cov(x, y, aweights=matches.probability, ddof=0)
-    slope = max(covariance, 0) / (x_variance + 1 / matches.probability.sum())
-    x_mean, y_mean = np.average([x, y], axis=1, weights=matches.probability)
-    expected = y_mean + slope * (spellings - x_mean)
-    spread = np.sqrt(max(y_variance - slope * covariance, LEAST_LENGTH_SPREAD**2))
-    overall = log_student(lengths - y_mean, np.sqrt(spread**2 + slope * covariance))
+    spellings -= spellings.mean()
+    mean = np.average(lengths, weights=is_word + 1e-9)
+    variance = np.average((lengths - mean) ** 2, weights=is_word + 1e-9)
+    slope = USUAL_SLOPE
+    if matches is not None:
+        weighted = matches.probability * spellings[matches.prompt]
+        products, squares = weighted @ (lengths[matches.sound] - mean), weighted @ spellings[matches.prompt]
+        slope = max(products, 0) / (squares + 1)
+    explained = slope**2 * spellings.var()
+    expected, spread = mean + slope * spellings, np.sqrt(max(variance - explained, LEAST_LENGTH_SPREAD**2))
+    overall = log_student(lengths - mean, np.sqrt(spread**2 + explained))
     return lambda sound, indexes: log_student(lengths[sound] - expected[indexes], spread) - overall[sound]
 
 

@@ -36,7 +36,7 @@ UNVOICED_SHARE = 0.002  # of words, in a list that isn't whispered
 MOST_COMPARED = 1000  # other sounds that each sound is compared with
 SOFTER_DB = 10.0  # at first, a sound so far under the typical word is as likely a word as not
 SHORTEST_S = 0.08  # and so is one of this length
-LEAST_PERIODICITY = 0.6  # or with this share of the typical word's periodicity, which coughs lack
+LEAST_PERIODICITY = 0.5  # or with this share of the typical word's periodicity, which coughs lack
 
 
 def traits(sound: Sound, rate: int) -> np.ndarray:
@@ -55,7 +55,7 @@ def traits(sound: Sound, rate: int) -> np.ndarray:
     energy = correlation[:, 0]
     periodicity = np.max(periodic / np.maximum(energy, LOUD_SHARE * energy.max()))  # of the best loud frame
     centre_hz = np.average(hertz, weights=power.sum(axis=0))
-    return np.array([sound.level_db, np.log(sound.loud_s), periodicity, np.log(centre_hz)])
+    return np.array([sound.level_db, np.log(sound.loud_s), min(periodicity, 1), np.log(centre_hz)])
 
 
 def first_guess(table: np.ndarray) -> np.ndarray:
