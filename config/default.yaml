@@ -4,7 +4,7 @@
 
 out: out                  # the folder for results
 seed: 0                   # of splits, training, word lists and tournaments
-shards: 1                 # jobs that features and scoring scatter over; results don't depend on it
+shards: 1                 # jobs that features, copies and scoring scatter over; no result depends on it
 
 corpus:                   # With no train, data or url, the corpus is the synthetic demo.
   train: null             # a Kaldi directory, a folder of audio, a table or a label file

@@ -156,7 +156,7 @@ class Config(TypedDict):
     shards: Annotated[
         int,
         between(1, 1000),
-        Setting(1, "jobs that features and scoring scatter over; results don't depend on it"),
+        Setting(1, "jobs that features, copies and scoring scatter over; no result depends on it"),
     ]
     corpus: CorpusSettings
     features: FeatureSettings

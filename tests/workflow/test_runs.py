@@ -78,11 +78,11 @@ def test_a_second_run_does_nothing_but_repeat_the_summary(corpus, first):
         ("--set correction.games=10", {"hypotheses", *AFTER_SCORES}),
         ("--set recommended.correction=kl", {"hypotheses", "model", *AFTER_SCORES}),
         ("--set refine.iterations=2", {"refine", "score", *AFTER_SCORES}),
-        ("--set model.gaussians=3", EVERY_STAGE - {"corpus", "features"}),
+        ("--set model.gaussians=3", EVERY_STAGE - {"corpus", "features", "copies"}),
         ("--set features.cepstra=9", EVERY_STAGE - {"corpus"}),
         ("--set seed=1", EVERY_STAGE - {"features"}),
         ("--set seed=1 --until train", {"corpus", "train"}),
-        ("--set seed=1 --until hypotheses", {"corpus", "train", "adapt", "score", "hypotheses"}),
+        ("--set seed=1 --until hypotheses", {"corpus", "copies", "train", "adapt", "score", "hypotheses"}),
         ("--forcerun features", EVERY_STAGE - {"corpus"}),
         ("--forcerun adapt", {"adapt", "score", "hypotheses", "model", *AFTER_SCORES}),
     ],
@@ -138,11 +138,11 @@ def test_features_that_were_deleted_are_made_only_when_needed(corpus, out):
 
 def test_edited_noise_retrains_only_what_hears_it(corpus, out, tmp_path):
     soundfile.write(tmp_path / "fan.wav", np.random.default_rng(0).normal(0, 0.1, 16_000), 8000)
-    command = arguments(corpus, out, "--noise", tmp_path / "fan.wav", "--until", "adapt")
-    assert "train" not in stages(finished_jobs(isoword(*command).stderr))
+    command = arguments(corpus, out, "--noise", tmp_path / "fan.wav", "--until", "copies")
+    assert finished_jobs(isoword(*command).stderr) == ["corpus", "copies.0"]
     assert not planned_jobs(*command)
     soundfile.write(tmp_path / "fan.wav", np.random.default_rng(1).normal(0, 0.1, 16_000), 8000)
-    assert "adapt.main" in planned_jobs(*command)
+    assert planned_jobs(*command, "--until", "adapt") == {"copies.0", "adapt.main"}
 
 
 def test_a_change_that_one_run_stopped_short_of_is_finished_by_the_next(corpus, out):
@@ -150,7 +150,7 @@ def test_a_change_that_one_run_stopped_short_of_is_finished_by_the_next(corpus, 
     stopped = isoword(*command, "--until", "train")
     assert finished_jobs(stopped.stderr) == ["train.main"]
     assert "out of date: hypotheses, model, report" in stopped.stdout
-    assert stages(planned_jobs(*command)) == EVERY_STAGE - {"corpus", "features", "train"}
+    assert stages(planned_jobs(*command)) == EVERY_STAGE - {"corpus", "features", "copies", "train"}
 
 
 def test_an_edited_priors_file_is_noticed(corpus, out, tmp_path):
@@ -245,6 +245,7 @@ def test_a_run_stopped_at_every_stage_ends_like_an_undisturbed_one(corpus, first
     order = [
         "corpus",
         "features",
+        "copies",
         "train",
         "adapt",
         "refine",
@@ -304,7 +305,7 @@ def test_training_alone_makes_only_the_model_with_paths_from_the_working_directo
     (tmp_path / "audio").symlink_to(tone_corpus / "train")
     (data / "wav.scp").write_text((data / "wav.scp").read_text().replace(" ", " audio/"))
     run = isoword("run", "--train", "data", cwd=tmp_path)
-    assert stages(finished_jobs(run.stderr)) == {"corpus", "features", "train", "adapt", "model"}
+    assert stages(finished_jobs(run.stderr)) == {"corpus", "features", "copies", "train", "adapt", "model"}
     assert run.stdout == f"Model: {tmp_path / 'out/model'}\n"
     failure = isoword("run", "--train", "data", "--until", "hypotheses", cwd=tmp_path, status=1)
     assert failure.stderr.startswith("isoword: error: There is no test set")

@@ -31,7 +31,8 @@ class Store:
 
     def read(self, keys: Sequence[str]) -> list[np.ndarray]:
         """The frames of each key, as read-only views of the mapped files."""
-        wanted, found = set(keys), {}
+        wanted = set(keys)
+        found: dict[str, np.ndarray] = {}
         for pack, stored, bounds in self._packs():
             if rows := [row for row, key in enumerate(stored) if key in wanted]:
                 mapped = np.asarray(np.load(pack, mmap_mode="r"))

@@ -39,11 +39,12 @@ def corpus_digest(config: Config) -> str:
 
 def lineage(stage: str, config: Config, outputs: Outputs) -> str:
     """Of the corpus as it was last read, and of the recipe of every stage on the way to `stage`."""
-    unused = "refine" if recommended(config)[0] == "sat" else "adapt"
+    other_training = "refine" if recommended(config)[0] == "sat" else "adapt"
+    skipped = [] if stage == "report" else [other_training]  # only the report shows every system
     stages = [stage]
     for later in stages:  # the list grows as it is walked
-        stages += [name for name in STAGES[later].after if name not in stages]
-    recipes = [recipe_digest(name, config) for name in stages if name != unused or stage == "report"]
+        stages += [name for name in STAGES[later].after if name not in stages + skipped]
+    recipes = [recipe_digest(name, config) for name in stages]
     return _digest(hashlib.sha256(outputs.corpus.read_bytes()).hexdigest(), recipes)
 
 
