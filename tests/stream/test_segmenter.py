@@ -118,3 +118,16 @@ def test_words_are_counted(words):
 def test_impossible_settings_are_refused(options):
     with pytest.raises(IsowordError):
         Segmenter(**{"rate": RATE} | options)
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_any_audio_gives_sounds_in_order_that_hold_something(seed):
+    rng = np.random.default_rng(seed)
+    gains = 10 ** rng.uniform(-3, 0, 60) * (rng.random(60) < 0.8)
+    envelope = np.repeat(gains, (RATE * rng.lognormal(-2, 1.3, 60)).astype(int))
+    samples = envelope * rng.normal(size=len(envelope))
+    options = {"pause_s": rng.choice([0.1, 0.4, 2.0]), "longest_s": rng.choice([0.1, 1.0, 4.0])}
+    sounds = list(find_sounds(pieces(samples, 5000), RATE, **options))
+    times = [0, *(time for sound in sounds for time in (sound.start_s, sound.end_s)), len(samples) / RATE]
+    assert times == sorted(times)
+    assert all(sound.samples is None or sound.samples.any() for sound in sounds)
