@@ -77,6 +77,11 @@ class FrontEnd(ABC):
         """The middle of each numbered frame, in seconds."""
         return self.first_s + frames * self.hop_s
 
+    def samples_of_frames(self, samples: np.ndarray, first: int, end: int) -> np.ndarray:
+        """The part of some samples that their frames from `first` to before `end` were made of."""
+        start_s, end_s = first * self.hop_s, end * self.hop_s + 2 * self.first_s
+        return samples[round(start_s * self.sample_rate) : round(end_s * self.sample_rate)]
+
     def frames_at(self, times: np.ndarray) -> np.ndarray:
         """The frame numbers, with fractions, whose middles lie at `times`."""
         return (times - self.first_s) / self.hop_s

@@ -8,8 +8,9 @@ from isoword.features.speech import Speech
 from isoword.model.chains import Chains
 from isoword.model.forward import forward_scores
 from isoword.model.frame_fits import frame_fits
-from isoword.model.measures import Aligned, Runs, fit_of, shape_of
-from isoword.model.model import Model
+from isoword.model.measures import Aligned, Loudness, drift_between, fit_of, shape_of
+from isoword.model.model import Member, Model
+from isoword.model.verifier import KINDS, Kind
 
 ChainsOf = Callable[[int], Chains]
 """A vocabulary's chains in the member of that number."""
@@ -42,19 +43,29 @@ def measure(
     lead: (utterances,) of that word over the next, in scaled log-likelihood.
     decibels: (frames,) the loudness.
     """
-    members = {m: member for m, member in enumerate(model.members) if not member.adaptive}
-    lengths = features[min(members)].lengths
-    frames = Runs(np.repeat(np.arange(len(words)), lengths), len(words))
-    alignments = [
-        Aligned(frame_fits(member.pool, chains(m), features[m], words), frames)
-        for m, member in members.items()
-    ]
-    weights = [member.weight for member in members.values()]
-    fit = np.average([fit_of(aligned) for aligned in alignments], axis=0, weights=weights)
-    shape = shape_of(alignments[0], members[min(members)].pool, decibels)
+    kinds = {m: kind_of(member) for m, member in enumerate(model.members) if not member.adaptive}
+    loudness = Loudness(decibels, features[min(kinds)].lengths)
+    alignments: dict[Kind, list[Aligned]] = {}
+    for m, kind in kinds.items():
+        fits = frame_fits(model.members[m].pool, chains(m), features[m], words)
+        alignments.setdefault(kind, []).append(Aligned(fits, loudness.frames))
+    fit = {
+        kind: np.mean([fit_of(each, loudness) for each in own], axis=0) for kind, own in alignments.items()
+    }
+
+    first = kinds[min(kinds)]  # stands in for any kind that the model lacks
+    plain, guide = alignments[first][0], alignments.get("network", alignments[first])[0]
     least, most = LEAD_A_FRAME
-    lead_a_frame = least + np.clip(lead / np.maximum(alignments[0].word.count, 1), 0, most)
-    return np.array([*fit, *shape, np.log(lead_a_frame)]).T
+    lead_a_frame = least + np.clip(lead / np.maximum(plain.word.count, 1), 0, most)
+    fits_of_kinds = [row for kind in KINDS for row in fit.get(kind, fit[first])]
+    drift = drift_between(plain, guide, loudness.frames)
+    return np.array([*fits_of_kinds, *shape_of(guide, loudness), drift, np.log(lead_a_frame)]).T
+
+
+def kind_of(member: Member) -> Kind:
+    if member.feature_set > 0:
+        return "encoder"
+    return "linear" if member.models_its_frames else "network"
 
 
 def lead_of(loglik: np.ndarray, words: np.ndarray) -> np.ndarray:

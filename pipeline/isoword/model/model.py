@@ -100,6 +100,13 @@ class Model:
             raise IsowordError(f"this model can't build every word: {cause} {some(missing, separator=', ')}")
         return found
 
+    def first_features(self, observations: Observations) -> dict[int, Speech]:
+        """What each member that needs no adaptation scores, by its number."""
+        normalised = self.normalise(observations)
+        return {
+            m: member.features(normalised) for m, member in enumerate(self.members) if not member.adaptive
+        }
+
     def pronunciations(self, words: Sequence[str]) -> Pronunciations:
         """The phones of each word. A word that this model can't build has none."""
         if self.lexicon is None:

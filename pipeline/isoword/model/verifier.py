@@ -1,13 +1,17 @@
 """The part of a model that tells whether one of its words was said at all."""
 
 from dataclasses import dataclass
+from typing import Literal, get_args
 
 import numpy as np
 
 from isoword.model.measures import Fit, Shape
 
-MEASURES = (*Fit._fields, *Shape._fields, "lead")
-JUNK = ("other word", "talk", "noise", "several words")
+Kind = Literal["linear", "network", "encoder"]
+"""Members are of three kinds, by where their features come from. Each kind tells something else."""
+
+KINDS: tuple[Kind, ...] = get_args(Kind)
+MEASURES = (*(f"{kind} {name}" for kind in KINDS for name in Fit._fields), *Shape._fields, "drift", "lead")
 
 
 @dataclass(frozen=True)

@@ -1,44 +1,63 @@
-"""Fitting a model's confidence to its own training data."""
+"""Fitting a model's confidence to fresh copies of its own training speech."""
 
+import logging
 from collections import Counter
 from dataclasses import replace
 
 import numpy as np
+from msgspec import structs
+from scipy.special import logsumexp
 
 from isoword.features.mfcc import Mfcc
 from isoword.model.model import Model
 from isoword.model.verifier import MEASURES, Verifier
 from isoword.training.examples import Examples
+from isoword.training.fresh import fresh_copies
+from isoword.training.hearing import Hearing
+from isoword.training.junk_weights import WEIGHTS
 
+log = logging.getLogger(__name__)
+
+USUAL_SCALE = 0.03  # on held-out speakers, the best lay between 0.02 and 0.04
+SCALE_DEVIATION = 0.2  # of its logarithm, beforehand; the few errors of a good model say little
+SCALES = np.geomspace(0.005, 0.2, 38)  # a tenth apart
+LEAST_RIGHT = 10  # copies; with fewer, the model is too poor for a calibration
 MOST_RIVALS = 200
 USUAL_CONTRAST_DB = 40.0  # between the peak of a clip and its quietest frame
 
-# The log odds of each kind of junk against a word, from held-out speakers of several corpora.
-USUAL_WEIGHTS = {
-    "match": (0.5, -3.8, -1.8, 0.8),
-    "match_by_state": (-1.2, -0.1, -2.0, 0.2),
-    "worst_match": (-2.5, -1.5, 1.9, 0.0),
-    "advantage": (-0.8, -3.2, -6.2, 0.5),
-    "advantage_by_state": (-1.6, -2.9, -3.5, -0.8),
-    "worst_advantage": (0.2, 2.0, -0.6, 0.1),
-    "unexplained": (0.5, 0.5, 1.0, -0.2),
-    "length": (-1.6, -2.0, -1.7, 0.5),
-    "slow": (-3.6, -3.1, -0.1, 0.0),
-    "fast": (-1.1, -1.2, 0.6, 0.6),
-    "uneven": (2.1, 3.4, 1.8, 0.8),
-    "contrast": (4.4, 4.3, -1.0, 0.2),
-    "loud_outside": (1.7, 1.3, 1.6, 1.9),
-    "energy_outside": (0.0, 0.9, 0.5, 0.6),
-    "pause": (-0.3, 0.5, 0.4, 1.4),
-    "lead": (-0.8, -0.7, -1.4, -0.6),
-    "constant": (-6.6, -5.4, 4.2, -6.2),
-}
 
+def calibrate(model: Model, examples: Examples, *, seed: int) -> Model:
+    """The model with the scale of its posteriors, and with a verifier."""
+    clips, words = fresh_copies(examples, seed=seed)
+    vocabulary, truth = np.unique(np.array(words, object), return_inverse=True)
+    fresh = Hearing(model, vocabulary.tolist(), clips)
+    own = fresh.loglik[np.arange(len(truth)), truth]
+    usable = fresh.has_word & np.isfinite(own)
+    right = usable & (own == fresh.loglik.max(axis=1))
+    if right.sum() < LEAST_RIGHT:
+        log.warning("the model recognises hardly any of its own words, so its confidence is not calibrated")
+        return model
 
-def calibrate(model: Model, examples: Examples) -> Model:
-    weights = np.array([USUAL_WEIGHTS[name] for name in (*MEASURES, "constant")]).T
+    scale, decibel = best_scale(fresh.loglik[usable] - own[usable, None]), _decibel(examples)
+    measures = fresh.measures(scale=scale, decibel=decibel)[right]
     rivals = [word for word, _ in Counter(examples.words).most_common(MOST_RIVALS)]
-    return replace(model, verifier=Verifier(weights, rivals, _decibel(examples)))
+    verifier = Verifier(_centred_weights(measures.mean(axis=0)), rivals, decibel)
+    log.info("confidence: %d of %d fresh copies right, scale %.3f", right.sum(), len(right), scale)
+    return replace(model, decoding=structs.replace(model.decoding, scale=scale), verifier=verifier)
+
+
+def best_scale(scores: np.ndarray) -> float:
+    """The likeliest scale of the posterior. scores: (utterances, words), each less that of the true word."""
+    losses = [logsumexp(scale * scores.astype(float), axis=1).sum() for scale in SCALES]
+    surprise = (np.log(SCALES / USUAL_SCALE) / SCALE_DEVIATION) ** 2 / 2
+    return round(float(SCALES[np.argmin(losses + surprise)]), 4)
+
+
+def _centred_weights(centre: np.ndarray) -> np.ndarray:
+    """centre: (measures,) their means on the model's own words."""
+    constants = np.array(WEIGHTS["constant"])
+    weights = np.array([WEIGHTS.get(name, 0 * constants) for name in MEASURES]).T
+    return np.column_stack([weights, constants - weights @ centre])
 
 
 def _decibel(examples: Examples) -> float:

@@ -45,7 +45,7 @@ def train_ensemble(base: Model, examples: Examples, settings: ModelSettings, *, 
     model = replace(base, members=list(members), steps=steps[-1], augmented=material.warped)
     for front_end in examples.front_ends[1:]:
         model = add_front_end(model, front_end, material.originals, examples, trainer_for(len(model.members)))
-    return calibrate(model, examples)
+    return calibrate(model, examples, seed=seed)
 
 
 def _network_member(material: Material, rng: np.random.Generator) -> Member:

@@ -40,6 +40,7 @@ class Examples:
     spelled: bool = False  # the lexicon comes from the spelling
     copies: Sequence[Sequence[Copy]] = ()  # each one's noisy copies, if any were made
     recordings: Callable[[Sequence[int]], list[np.ndarray]] | None = None  # reads the samples of some
+    junk: Sequence[np.ndarray] = ()  # the samples of the user's sounds that are no word
 
     @cached_property
     def trimmed(self) -> Observations:

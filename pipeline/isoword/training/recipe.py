@@ -3,6 +3,7 @@
 from isoword.model.model import Model
 from isoword.settings import Config
 from isoword.training.base import train_base
+from isoword.training.calibration import calibrate
 from isoword.training.ensemble import train_ensemble
 from isoword.training.examples import Examples
 from isoword.training.finish import finish_model
@@ -17,4 +18,5 @@ def train_model(examples: Examples, config: Config) -> Model:
         model = train_ensemble(base, examples, config["model"], seed=seed)
     else:
         model = refine_base(base, examples, system, config["refine"], seed=seed)
+        model = calibrate(model, examples, seed=seed)
     return finish_model(model, model.vocabulary, config)
