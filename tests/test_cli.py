@@ -41,6 +41,13 @@ def test_a_mistake_gets_one_line_and_leaves_nothing(arguments, message, tmp_path
     assert not any(tmp_path.iterdir())
 
 
+def test_a_missing_library_gets_one_line(monkeypatch, capsys):
+    monkeypatch.setitem(sys.modules, "isoword.config", None)
+    assert main(["run"]) == 1
+    (line,) = capsys.readouterr().err.splitlines()
+    assert "needs isoword.config, which is missing" in line
+
+
 def test_a_mistake_in_snakemakes_options_gets_one_line(tmp_path):
     (line,) = isoword("run", "--", "--retrys", "2", cwd=tmp_path, status=1).stderr.splitlines()
     assert "--retrys" in line

@@ -50,6 +50,10 @@ def _dispatch(argv: list[str]) -> int:
     except (IsowordError, OSError, MemoryError) as error:
         print(ERROR_PREFIX + explain(error), file=sys.stderr)
         return 1
+    except ModuleNotFoundError as error:  # as in the small install that only recognises
+        advice = "Install isoword in full, with `pip install .` in its clone."
+        print(f"{ERROR_PREFIX}this command needs {error.name}, which is missing. {advice}", file=sys.stderr)
+        return 1
     except KeyboardInterrupt:
         print(ERROR_PREFIX + "interrupted", file=sys.stderr)
         return 130
