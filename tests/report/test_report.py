@@ -152,7 +152,7 @@ def test_the_report_names_its_list_and_counts_words_outside_it(tmp_path):
     folder = finish(*write_scores(tmp_path, "abc", margin=500, overrides=FEW, **fields))
     assert error_rates(folder)["sat", "single", "none", 3]["errors"] == "18"
     page = page_of(folder)
-    assert "the 3 words of <bdi>/lists/&lt;b&gt;.txt" in page
+    assert 'the 3 words of <bdi title="/lists/&lt;b&gt;.txt">&lt;b&gt;.txt' in page
     assert "never says 1 of them" in page and "not on that list in 18 test utterances" in page
     assert "/lists/<b>.txt" in (folder / "summary.txt").read_text()
 

@@ -58,6 +58,7 @@ def render(results: Results, plots: Mapping[str, str | None]) -> str:
         worst_speaker_rate=max(max(row.baseline_errors, row.errors) / row.utterances for row in speakers),
         words=words,
         worst_word_rate=max(max(row.errors_alone, row.errors) / max(row.utterances, 1) for row in words),
+        word_list_name=Path(corpus.word_list).name,
         unsaid=len(set(results.words) - {utterance.word for utterance in results.utterances}),
         suspects=[row for row in ranked_suspects(results) if row.why],
         infinity=math.inf,
