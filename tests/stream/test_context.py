@@ -17,8 +17,9 @@ TALK, WORDS = [(0.5, 0, 0.0)] * 8, [(1, 0, 0.9)] * 8
 
 
 def test_a_lone_sound_is_judged_by_itself():
-    assert last_weighed((1, 0, 0.7)) == pytest.approx(0.7, abs=0.01)
-    assert last_weighed(*TALK, (600, 0, 0.7)) == pytest.approx(0.7, abs=0.01)
+    by_bayes = 0.3 * 0.7 / (0.3 * 0.7 + 0.7 * 0.3)
+    assert last_weighed((1, 0, 0.7)) == pytest.approx(by_bayes, abs=0.01)
+    assert last_weighed(*TALK, (600, 0, 0.7)) == pytest.approx(by_bayes, abs=0.01)
 
 
 def test_a_short_phrase_of_talk_is_no_word():
@@ -27,7 +28,7 @@ def test_a_short_phrase_of_talk_is_no_word():
 
 def test_a_word_is_heard_after_talk_has_stopped_or_well_over_it():
     assert last_weighed(*TALK, (4, 0, 0.95)) > 0.5
-    assert last_weighed(*TALK, (0.5, 15, 0.9)) > 0.85
+    assert last_weighed(*TALK, (0.5, 15, 0.9)) > 0.75
 
 
 def test_among_words_a_doubtful_sound_is_one_unless_it_is_far_softer():

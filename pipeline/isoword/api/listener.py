@@ -19,7 +19,8 @@ from isoword.stream.survey import NO_GUESS, Guess
 if TYPE_CHECKING:
     from isoword.api.recognizer import Recognizer
 
-REJECT = 0.3  # lower than for one clip, since the context has already pushed talk and noise far down
+REJECT = 0.2  # lower than for one clip, since the context has already pushed talk and noise far down
+TICK_S = 0.095  # a shorter sound is no word; about one word in 200 is lost to this
 SLOWEST = 1.3  # times the length that its states suggest, a word's loud part may last
 LONGEST_STATE = 1.5  # times the median; a state that lasts longer has learnt some silence
 GUESSED_WORDS = 20
@@ -107,7 +108,7 @@ class Listener:
         return [event for event in map(self._event, sounds) if event]
 
     def _event(self, sound: Sound) -> Event | None:
-        if sound.samples is None:
+        if sound.samples is None or sound.loud_s < TICK_S:
             self._context.weigh(sound, 0.0)
             return None
         heard = guess(self._recognizer, sound.samples, self.rate, self._priors)

@@ -37,7 +37,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_model_arguments(parser)
     add("--adapt", action="store_true", help="learn the speaker's voice from the words that are sure")
     add("--save-profile", type=Path, metavar="PROFILE", help="adapt, and save what was learned at the end")
-    add("--reject", type=float, metavar="P", help="print no word whose confidence is below P")
+    add("--reject", type=float, metavar="P", help="print no word whose confidence is below P (default: 0.2)")
     add("--pause", type=float, metavar="SECONDS", help="the quiet that ends a word (default: 0.4)")
     add("--json", action="store_true", help="write a JSON object for each word, one a line")
     add("--device", metavar="NAME", help="the microphone, by its number or a part of its name")

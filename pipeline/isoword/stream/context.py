@@ -12,17 +12,19 @@ import numpy as np
 
 from isoword.stream.segmenter import Sound
 
+# These were chosen on held-out training speakers of three corpora, with generated talk and noise.
 REMEMBERED = 32  # sounds
-APART_DB = 10.0  # sounds that differ so much in level come from different sources
-BACKGROUND_DB = 12.0  # a sound so far under a word is likely background
+APART_DB = 8.0  # a sound so much softer than the present one says nothing about it
+BACKGROUND_DB = 14.0  # a sound so far under a word is likely background
 WORDS_AMONG_WORDS = 0.99  # the share of sounds that are words while words are being said
 WORDS_AMONG_OTHERS = 0.001  # and while something else is going on
-PRESENCE_LIMITS = (0.01, 0.85)  # no verifier is trusted further about the mood, on one sound
-FRESH_START_S = 4.0  # a silence this long ends the mood more often than not
+PRESENCE_LIMITS = (0.33, 0.95)  # as evidence of the mood; an unusual voice gets a low presence for every word
+NO_WORD = 0.003  # stands for a presence of 0, as of a sound that is too long; that may be words run together
+FRESH_START_S = 3.0  # a silence this long ends the mood more often than not
 STEEPNESS = 4  # of that chance with the silence's length; the pauses of talk seldom reach half of it
-LEAST_CHANGE = 0.001  # the chance that the mood ends in the shortest pause
-FADING_S = 30.0  # in this time a sound's weight in the chances of a new mood falls to 1/e
-PRIOR_SOUNDS = 1.0  # a stream starts as if it had held so many words, and as many other sounds
+FIRST_MOOD = 0.3  # a sound out of a long silence is more often something else than a word
+PRIOR_SOUNDS = 0.5  # that belief weighs as much as so many recent sounds
+FADING_S = 60.0  # in this time a sound's weight against that belief falls to 1/e
 
 
 class Past(NamedTuple):
@@ -54,28 +56,27 @@ class Context:
             else past
             for past in heard
         ]
-        weights = np.exp([(past.end_s - sound.start_s) / FADING_S for past in heard])
-        words = float(weights @ [past.was_word for past in heard])
-        fresh = (words + PRIOR_SOUNDS) / (float(weights.sum()) + 2 * PRIOR_SOUNDS)
+        ends_s = np.array([-np.inf, *(past.end_s for past in heard)])
+        silences_s = np.array([*(past.start_s for past in heard), sound.start_s]) - ends_s
+        changes = 1 - np.exp(-((silences_s / FRESH_START_S) ** STEEPNESS))
 
-        mood, silent_from_s = fresh, -np.inf
-        for past in heard:
-            mood = _after_silence(mood, past.start_s - silent_from_s, fresh)
-            mood, silent_from_s = _after_sound(mood, past.presence), past.end_s
-        return _after_silence(mood, sound.start_s - silent_from_s, fresh)
+        # What a silence leads to is learnt from the sounds that came out of one.
+        weights = changes[:-1] * np.exp((ends_s[1:] - sound.start_s) / FADING_S)
+        words = weights @ [past.was_word for past in heard]
+        fresh = (words + PRIOR_SOUNDS * FIRST_MOOD) / (weights.sum() + PRIOR_SOUNDS)
+
+        mood = fresh
+        for past, change in zip(heard, changes[1:], strict=True):
+            mood = (1 - change) * _after_sound(mood, past.presence) + change * fresh
+        return float(mood)
 
 
 def _chance_of_word(mood: float) -> float:
     return mood * WORDS_AMONG_WORDS + (1 - mood) * WORDS_AMONG_OTHERS
 
 
-def _after_silence(mood: float, seconds: float, fresh: float) -> float:
-    lasts = (1 - LEAST_CHANGE) * float(np.exp(-((seconds / FRESH_START_S) ** STEEPNESS)))
-    return lasts * mood + (1 - lasts) * fresh
-
-
 def _after_sound(mood: float, presence: float) -> float:
-    presence = min(max(presence, PRESENCE_LIMITS[0]), PRESENCE_LIMITS[1])
+    presence = min(max(presence, PRESENCE_LIMITS[0]), PRESENCE_LIMITS[1]) if presence else NO_WORD
     words, others = (
         share * presence + (1 - share) * (1 - presence) for share in (WORDS_AMONG_WORDS, WORDS_AMONG_OTHERS)
     )
