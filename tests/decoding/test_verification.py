@@ -1,9 +1,11 @@
 import numpy as np
 import pytest
+import soundfile
 from scipy.special import logsumexp
 from scipy.stats import norm
 
 import isoword
+from isoword.corpus.stretches import read_junk
 from isoword.model.frame_fits import frame_fits
 from isoword.model.runs import Runs
 from isoword.training.calibration import best_scale
@@ -111,3 +113,30 @@ def test_the_scale_that_drew_the_labels_is_found(scale):
     scores = rng.normal(0, 60, (3000, 5))
     truth = (scale * scores + rng.gumbel(size=scores.shape)).argmax(axis=1)
     assert best_scale(scores - scores[np.arange(3000), truth, None]) == pytest.approx(scale, rel=0.12)
+
+
+def test_the_users_junk_is_rejected_more_surely(recognizer, tmp_path):
+    near_misses = ["asi", "oe"]  # each differs from a word in its last phone
+    for n, (samples, rate) in enumerate(said(near_misses, 10, seed=7)):
+        soundfile.write(tmp_path / f"{n}.wav", samples, rate)
+    warned = isoword.train(said(WORDS, 3, seed=0), 3 * WORDS, junk=tmp_path)
+    warned.save(tmp_path / "model")
+    warned = isoword.load(tmp_path / "model")
+    new_junk, words = said(near_misses, 5, seed=8), said(WORDS, 4, seed=8)
+    assert confidences(warned, new_junk).mean() < confidences(recognizer, new_junk).mean() / 2
+    assert np.median(confidences(warned, words)) > 0.8
+    np.testing.assert_array_equal(warned.score(words), recognizer.score(words))
+
+
+def test_long_junk_is_read_in_a_bounded_number_of_stretches(tmp_path):
+    soundfile.write(tmp_path / "radio.wav", np.random.default_rng(0).uniform(-1, 1, 4000 * 1500), 4000)
+    stretches = read_junk(str(tmp_path), sample_rate=4000, channel="mix")
+    assert [len(stretch) for stretch in stretches] == 300 * [10_000]
+
+
+def test_junk_that_holds_nothing_is_refused_and_too_little_is_named(tmp_path, caplog):
+    audio, words = said(WORDS[:2], 2, seed=0), 2 * WORDS[:2]
+    with pytest.raises(isoword.IsowordError, match="needs recordings that hold some sound"):
+        isoword.train(audio, words, junk=tmp_path)
+    isoword.train(audio, words, junk=said(OTHER_WORDS, 1, seed=0))
+    assert "the junk goes unused" in caplog.text

@@ -1,7 +1,8 @@
 """Training in one call, without the workflow."""
 
+import math
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from os import PathLike
+from os import PathLike, fspath
 
 import numpy as np
 from threadpoolctl import threadpool_limits
@@ -14,6 +15,7 @@ from isoword.corpus.audio import decode_audio, is_audio_file
 from isoword.corpus.audio_checks import check_clips
 from isoword.corpus.findings import Findings
 from isoword.corpus.labels import LexiconSource, numbered_entries, require_two_words, settle_labels
+from isoword.corpus.stretches import JUNK_S, MOST_JUNK, evenly, read_junk
 from isoword.errors import IsowordError
 from isoword.features.choice import design_front_ends, extract
 from isoword.features.copier import Copy, copier_for
@@ -38,12 +40,14 @@ def train(
     speakers: Speakers = None,
     lexicon: LexiconSource = None,
     encoder: str | PathLike[str] | None = None,
+    junk: Iterable[Audio] | str | PathLike[str] | None = None,
     settings: Mapping[str, object] | None = None,
     threads: int = 1,
 ) -> Recognizer:
     """Train the recommended system, as `isoword run --train` does.
 
     encoder: a pretrained one to add members on, such as "whisper-base".
+    junk: sounds that are no word of the vocabulary, or a folder of them, for the confidence to reject.
     settings: changes to the defaults, such as {"model.gaussians": 4}. Bare arrays of samples need
     {"corpus.sample_rate": ...}.
     """
@@ -60,6 +64,7 @@ def train(
     findings.raise_problems()
     front_ends = design_front_ends(config["features"], rate)
     copier = copier_for(front_ends, config, len(items))
+    junk_samples = _junk((config["corpus"]["junk"] or "") if junk is None else junk, rate)
 
     def frames_of(item: Audio) -> tuple[Clip, list[Copy]]:
         samples = samples_of(item, rate, channel)
@@ -78,6 +83,7 @@ def train(
             spelled=lexicon == "letters",
             copies=copies,
             recordings=lambda rows: [samples_of(items[u], rate, channel) for u in rows],
+            junk=junk_samples,
         )
         return Recognizer(train_model(examples, config), threads=threads)
 
@@ -96,6 +102,20 @@ def _config(settings: Mapping[str, object] | None, encoder: str | PathLike[str] 
     if unread := [key for key in changed if key.startswith("corpus.") and key not in CORPUS_SETTINGS]:
         raise IsowordError(f"train doesn't read {unread[0]}; its arguments give the corpus and the lexicon")
     return config
+
+
+def _junk(junk: Iterable[Audio] | str | PathLike[str], rate: int) -> list[np.ndarray]:
+    """Stretches of about an utterance's length. Only a path may hold more than the limit for an utterance."""
+    if isinstance(junk, str | PathLike):
+        junk = [junk] if junk else []
+    stretches = []
+    for item in evenly(list(utterances_of(junk)), MOST_JUNK):
+        if isinstance(item, str | PathLike):
+            stretches += read_junk(fspath(item), sample_rate=rate, channel="mix")
+        else:
+            samples = samples_of(item, rate, "mix")
+            stretches += np.array_split(samples, math.ceil(len(samples) / rate / JUNK_S))
+    return evenly(stretches, MOST_JUNK)
 
 
 def _at_own_rates(items: Sequence[Audio], settings: CorpusSettings) -> Iterator[tuple[np.ndarray, int]]:

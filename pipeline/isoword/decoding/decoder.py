@@ -72,7 +72,7 @@ class Decoder:
 
     def _decode_batch(self, observations: Observations, adapted: bool) -> Decoded:
         """Each utterance alone; then again, for speakers whose words are varied enough to show a voice."""
-        features = self._first_features(observations.alone())
+        features = self.model.first_features(observations.alone())
         alone = self.mean_scores(features.items())
         options, heard = self.model.decoding.variety, alone.argmax(axis=1)
         varied = shows_voice(heard, observations.speakers, self.own_words, options)
@@ -94,7 +94,7 @@ class Decoder:
             states = self.estimate_speakers(observations, alone)
             features = dict(adapted_features(self.model, observations, states))
         else:
-            features = self._first_features(observations)
+            features = self.model.first_features(observations)
         loglik = self.mean_scores(features.items())
         agreement = agreement_with(alone, loglik, observations.speakers, self.model.decoding)
         return self._verified(observations, features, loglik)._replace(agreement=agreement)
@@ -113,12 +113,7 @@ class Decoder:
 
     def first_pass(self, observations: Observations) -> np.ndarray:
         """(utterances, words) from the speaker-independent members."""
-        return self.mean_scores(self._first_features(observations).items())
-
-    def _first_features(self, observations: Observations) -> dict[int, Speech]:
-        normalised = self.model.normalise(observations)
-        members = enumerate(self.model.members)
-        return {m: member.features(normalised) for m, member in members if not member.adaptive}
+        return self.mean_scores(self.model.first_features(observations).items())
 
     def estimate_speakers(
         self, observations: Observations, first_scores: np.ndarray, said: np.ndarray | None = None

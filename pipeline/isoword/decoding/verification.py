@@ -38,14 +38,8 @@ class Verification:
         if self._rivals:
             rivals = model.decoding.scale * mean_scores(model, self._chains_of_rivals, features.items())
             share, scaled = _share_of_vocabulary(scaled, rivals), np.hstack([scaled, rivals])
-        measures = measure(
-            model,
-            self._chains,
-            features,
-            words=best,
-            lead=lead_of(scaled, best),
-            decibels=loudness / verifier.decibel,
-        )
+        lead = lead_of(scaled, best)
+        measures = measure(model, verifier, self._chains, features, words=best, lead=lead, loudness=loudness)
         return verifier.probability(measures) * share * np.isfinite(loglik.max(axis=1))
 
     @cached_property

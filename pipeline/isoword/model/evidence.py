@@ -7,10 +7,10 @@ import numpy as np
 from isoword.features.speech import Speech
 from isoword.model.chains import Chains
 from isoword.model.forward import forward_scores
-from isoword.model.frame_fits import frame_fits
-from isoword.model.measures import Aligned, Loudness, drift_between, fit_of, shape_of
+from isoword.model.frame_fits import frame_fits, total_density
+from isoword.model.measures import Aligned, Loudness, advantage_over, drift_between, fit_of, shape_of
 from isoword.model.model import Member, Model
-from isoword.model.verifier import KINDS, Kind
+from isoword.model.verifier import KINDS, Kind, Verifier
 
 ChainsOf = Callable[[int], Chains]
 """A vocabulary's chains in the member of that number."""
@@ -30,36 +30,40 @@ def mean_scores(model: Model, chains: ChainsOf, features: Iterable[tuple[int, Sp
 
 def measure(
     model: Model,
+    verifier: Verifier,
     chains: ChainsOf,
     features: Mapping[int, Speech],
     *,
     words: np.ndarray,
     lead: np.ndarray,
-    decibels: np.ndarray,
+    loudness: np.ndarray,
 ) -> np.ndarray:
     """(utterances, measures), in the order of `verifier.MEASURES`, from the members that aren't adaptive.
 
     words: (utterances,) the best word of each.
     lead: (utterances,) of that word over the next, in scaled log-likelihood.
-    decibels: (frames,) the loudness.
+    loudness: (frames,) the track of the first front end.
     """
     kinds = {m: kind_of(member) for m, member in enumerate(model.members) if not member.adaptive}
-    loudness = Loudness(decibels, features[min(kinds)].lengths)
-    alignments: dict[Kind, list[Aligned]] = {}
-    for m, kind in kinds.items():
-        fits = frame_fits(model.members[m].pool, chains(m), features[m], words)
-        alignments.setdefault(kind, []).append(Aligned(fits, loudness.frames))
-    fit = {
-        kind: np.mean([fit_of(each, loudness) for each in own], axis=0) for kind, own in alignments.items()
+    first = min(kinds)  # it stands in for any kind that the model lacks
+    loud = Loudness(loudness / verifier.decibel, features[first].lengths)
+    aligned = {
+        m: Aligned(frame_fits(model.members[m].pool, chains(m), features[m], words), loud.frames)
+        for m in kinds
     }
+    fits = {m: fit_of(aligned[m], loud) for m in kinds}
+    members_of = {kind: [m for m in kinds if kinds[m] == kind] or [first] for kind in KINDS}
+    mean_fits = [np.mean([fits[m] for m in members_of[kind]], axis=0) for kind in KINDS]
 
-    first = kinds[min(kinds)]  # stands in for any kind that the model lacks
-    plain, guide = alignments[first][0], alignments.get("network", alignments[first])[0]
+    guide = aligned[members_of["network"][0]]  # noise misleads its alignment least
+    drift = drift_between(aligned[first], guide, loud.frames)
     least, most = LEAD_A_FRAME
-    lead_a_frame = least + np.clip(lead / np.maximum(plain.word.count, 1), 0, most)
-    fits_of_kinds = [row for kind in KINDS for row in fit.get(kind, fit[first])]
-    drift = drift_between(plain, guide, loudness.frames)
-    return np.array([*fits_of_kinds, *shape_of(guide, loudness), drift, np.log(lead_a_frame)]).T
+    lead_a_frame = least + np.clip(lead / np.maximum(aligned[first].word.count, 1), 0, most)
+    over_junk = np.zeros(len(words))
+    if verifier.junk is not None:
+        m, pool = verifier.junk
+        over_junk = advantage_over(total_density(pool, features[m]), aligned[m], loud)
+    return np.vstack([*mean_fits, *shape_of(guide, loud), drift, np.log(lead_a_frame), over_junk]).T
 
 
 def kind_of(member: Member) -> Kind:

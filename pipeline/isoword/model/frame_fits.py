@@ -34,6 +34,15 @@ def frame_fits(pool: Pool, chains: Chains, speech: Speech, words: np.ndarray) ->
 
     list(over_posteriors(mark, pool, chains, speech, Labels.of(words)))
     state = np.where(position < 0, SILENCE, chains.state[position])
+    return FrameFits(position, state, *_evaluated(pool, speech, state).T)
+
+
+def total_density(pool: Pool, speech: Speech) -> np.ndarray:
+    """(frames,) the logarithm, to base 2, of the sum of all states' densities."""
+    return _evaluated(pool, speech, np.full(len(speech.frames), SILENCE))[:, 2]
+
+
+def _evaluated(pool: Pool, speech: Speech, state: np.ndarray) -> np.ndarray:
     densities = np.empty((len(state), 3), np.float32)
 
     def fill(block: slice) -> None:
@@ -41,7 +50,7 @@ def frame_fits(pool: Pool, chains: Chains, speech: Speech, words: np.ndarray) ->
         _densities(pool.packed, speech.frames[rows], state[rows], densities[rows])
 
     list(each(fill, speech.blocks(np.arange(len(speech)))))
-    return FrameFits(position, state, *densities.T)
+    return densities
 
 
 @kernel

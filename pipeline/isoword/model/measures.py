@@ -124,3 +124,8 @@ def shape_of(aligned: Aligned, loudness: Loudness) -> Shape:
 def drift_between(one: Aligned, other: Aligned, frames: Runs) -> np.ndarray:
     """(utterances,) how far two members' alignments lie apart. On junk, each finds a way of its own."""
     return np.log1p(frames.mean(np.minimum(np.abs(one.fits.position - other.fits.position), MOST_DRIFT)))
+
+
+def advantage_over(density: np.ndarray, aligned: Aligned, loudness: Loudness) -> np.ndarray:
+    """(utterances,) of the word over another explanation, whose `density` is (frames,)."""
+    return loudness.frames.sum(_bounded(aligned.fits.own - density) * loudness.weight) / loudness.length

@@ -13,7 +13,7 @@ from isoword.model.history import Summary
 from isoword.model.model import Member, Model
 from isoword.model.pool import Pool
 from isoword.model.tying import Tying
-from isoword.model.verifier import Verifier
+from isoword.model.verifier import JunkModel, Verifier
 
 Keep = Callable[[str, np.ndarray], schema.ArrayName]
 """Puts an array into the archive under a path, and gives the name that stands for it."""
@@ -92,7 +92,7 @@ def _feature_set_from(record: schema.FeatureSetRecord, fetch: Fetch) -> FeatureS
 
 
 def _member_record(member: Member, keep: Keep) -> schema.MemberRecord:
-    tying, pool = member.tying, member.pool
+    tying = member.tying
     return schema.MemberRecord(
         feature_set=member.feature_set,
         network=_network_record(member.network, _under("network", keep)) if member.network else None,
@@ -104,20 +104,14 @@ def _member_record(member: Member, keep: Keep) -> schema.MemberRecord:
             questions=keep("tying/questions", tying.questions),
             nodes=keep("tying/nodes", tying.nodes),
         ),
-        pool=schema.PoolRecord(
-            state=keep("pool/state", pool.state),
-            weights=keep("pool/weights", pool.weights),
-            means=keep("pool/means", pool.means),
-            variances=keep("pool/variances", pool.variances),
-            transitions=keep("pool/transitions", pool.transitions),
-        ),
+        pool=_pool_record(member.pool, keep),
         adaptive=member.adaptive,
         weight=member.weight,
     )
 
 
 def _member_from(record: schema.MemberRecord, fetch: Fetch) -> Member:
-    tying, pool = record.tying, record.pool
+    tying = record.tying
     return Member(
         feature_set=record.feature_set,
         network=_network_from(record.network, fetch) if record.network else None,
@@ -129,25 +123,46 @@ def _member_from(record: schema.MemberRecord, fetch: Fetch) -> Member:
             questions=fetch(tying.questions),
             nodes=fetch(tying.nodes),
         ),
-        pool=Pool(
-            state=fetch(pool.state),
-            weights=fetch(pool.weights),
-            means=fetch(pool.means),
-            variances=fetch(pool.variances),
-            transitions=fetch(pool.transitions),
-        ),
+        pool=_pool_from(record.pool, fetch),
         adaptive=record.adaptive,
         weight=record.weight,
     )
 
 
+def _pool_record(pool: Pool, keep: Keep) -> schema.PoolRecord:
+    return schema.PoolRecord(
+        state=keep("pool/state", pool.state),
+        weights=keep("pool/weights", pool.weights),
+        means=keep("pool/means", pool.means),
+        variances=keep("pool/variances", pool.variances),
+        transitions=keep("pool/transitions", pool.transitions),
+    )
+
+
+def _pool_from(record: schema.PoolRecord, fetch: Fetch) -> Pool:
+    return Pool(
+        state=fetch(record.state),
+        weights=fetch(record.weights),
+        means=fetch(record.means),
+        variances=fetch(record.variances),
+        transitions=fetch(record.transitions),
+    )
+
+
 def _verifier_record(verifier: Verifier, keep: Keep) -> schema.VerifierRecord:
-    weights = keep("verifier/weights", verifier.weights)
-    return schema.VerifierRecord(weights, verifier.rivals, verifier.decibel)
+    junk = None
+    if verifier.junk is not None:
+        junk = schema.JunkRecord(
+            verifier.junk.member, _pool_record(verifier.junk.pool, _under("verifier/junk", keep))
+        )
+    return schema.VerifierRecord(
+        keep("verifier/weights", verifier.weights), verifier.rivals, verifier.decibel, junk
+    )
 
 
 def _verifier_from(record: schema.VerifierRecord, fetch: Fetch) -> Verifier:
-    return Verifier(fetch(record.weights), record.rivals, record.decibel)
+    junk = None if record.junk is None else JunkModel(record.junk.member, _pool_from(record.junk.pool, fetch))
+    return Verifier(fetch(record.weights), record.rivals, record.decibel, junk)
 
 
 def _network_record(network: Network, keep: Keep) -> schema.NetworkRecord:

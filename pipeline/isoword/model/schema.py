@@ -72,10 +72,16 @@ class MemberRecord(Record):
     weight: Annotated[float, Meta(gt=0)]
 
 
+class JunkRecord(Record):
+    member: Index
+    pool: PoolRecord
+
+
 class VerifierRecord(Record):
     weights: ArrayName
     rivals: list[str]
     decibel: Annotated[float, Meta(gt=0)]
+    junk: JunkRecord | None
 
 
 class ModelRecord(Record):

@@ -8,7 +8,7 @@ from isoword.features.products import WIDTH_STEP
 from isoword.model.model import Member, Model
 from isoword.model.pool import Pool
 from isoword.model.tying import NEIGHBOURS, Tying
-from isoword.model.verifier import MEASURES
+from isoword.model.verifier import MEASURES, Verifier
 
 SUM_TOLERANCE = 1e-3  # of probabilities that should add up to 1
 
@@ -21,8 +21,7 @@ def validate(model: Model) -> None:
     _require(not all(member.adaptive for member in model.members), "list of members")
     _require(model.decoding.scale > 0, "scale")
     if model.verifier is not None:
-        weights = model.verifier.weights
-        _require(weights.shape[1:] == (len(MEASURES) + 1,) and len(weights) > 0, "verifier")
+        _require(_sound_verifier(model.verifier, model.members), "verifier")
     for member in model.members:
         _require(member.feature_set < len(model.feature_sets), "list of members")
         _require(_sound_pool(member.pool), "pool of states")
@@ -105,3 +104,14 @@ def _sound_tying(tying: Tying, states: int) -> bool:
         and (children > np.flatnonzero(~is_leaf)[:, None]).all()  # so that every walk ends
         and (children < len(nodes)).all()
     )
+
+
+def _sound_verifier(verifier: Verifier, members: list[Member]) -> bool:
+    if verifier.weights.shape[1:] != (len(MEASURES) + 1,) or not len(verifier.weights):
+        return False
+    if verifier.junk is None:
+        return True
+    m, pool = verifier.junk
+    if m >= len(members) or members[m].adaptive:
+        return False
+    return _sound_pool(pool) and pool.means.shape[1:] == members[m].pool.means.shape[1:]

@@ -1,17 +1,31 @@
 """The part of a model that tells whether one of its words was said at all."""
 
 from dataclasses import dataclass
-from typing import Literal, get_args
+from typing import Literal, NamedTuple, get_args
 
 import numpy as np
 
 from isoword.model.measures import Fit, Shape
+from isoword.model.pool import Pool
 
 Kind = Literal["linear", "network", "encoder"]
 """Members are of three kinds, by where their features come from. Each kind tells something else."""
 
 KINDS: tuple[Kind, ...] = get_args(Kind)
-MEASURES = (*(f"{kind} {name}" for kind in KINDS for name in Fit._fields), *Shape._fields, "drift", "lead")
+MEASURES = (
+    *(f"{kind} {name}" for kind in KINDS for name in Fit._fields),
+    *Shape._fields,
+    "drift",
+    "lead",
+    "junk",
+)
+
+
+class JunkModel(NamedTuple):
+    """The sounds of the user's own junk."""
+
+    member: int  # whose features it describes
+    pool: Pool  # of one state
 
 
 @dataclass(frozen=True)
@@ -21,6 +35,7 @@ class Verifier:
     weights: np.ndarray  # (kinds of junk, measures + 1) from the measures and a 1 to each kind's log odds
     rivals: list[str]  # training's commonest words, which a narrower vocabulary must tell from its own
     decibel: float  # in the units of the loudness track
+    junk: JunkModel | None = None
 
     def probability(self, measures: np.ndarray) -> np.ndarray:
         """(utterances, measures) -> (utterances,) that the sound is a word and not junk."""

@@ -11,7 +11,8 @@ from isoword.training.ensemble import train_ensemble
 def run(outputs: Outputs, config: Config, *, fold: str, threads: int) -> None:
     for shard in range(config["shards"]):
         outputs.copies(shard).stat()  # names the file, if that stage hasn't run
-    base, examples = load_model(outputs.base(fold)), fold_examples(outputs, config, fold, with_copies=True)
+    base = load_model(outputs.base(fold))
+    examples = fold_examples(outputs, config, fold, with_copies=True, with_junk=True)
     with using_threads(threads):
         model = train_ensemble(base, examples, config["model"], seed=config["seed"])
     save_model(model, outputs.system(fold, "sat"))

@@ -6,6 +6,8 @@ import numpy as np
 
 from isoword.corpus.audio import read_utterances
 from isoword.corpus.manifest import Corpus
+from isoword.corpus.stretches import read_junk
+from isoword.errors import IsowordError
 from isoword.features.copy_store import read_copies
 from isoword.outputs import Outputs
 from isoword.settings import Config
@@ -13,7 +15,9 @@ from isoword.stages.inputs import run_front_ends, stored_clips
 from isoword.training.examples import Examples
 
 
-def fold_examples(outputs: Outputs, config: Config, fold: str, *, with_copies: bool = False) -> Examples:
+def fold_examples(
+    outputs: Outputs, config: Config, fold: str, *, with_copies: bool = False, with_junk: bool = False
+) -> Examples:
     corpus = Corpus.load(outputs.corpus)
     rows, front_ends = corpus.fold(fold).train, run_front_ends(outputs, config, corpus)
     utterances = [corpus.utterances[u] for u in rows]
@@ -38,4 +42,13 @@ def fold_examples(outputs: Outputs, config: Config, fold: str, *, with_copies: b
         spelled=corpus.spelled,
         copies=copies,
         recordings=None if corpus.has_frames else recordings,
+        junk=_junk(config["corpus"]["junk"], corpus) if with_junk else (),
     )
+
+
+def _junk(path: str | None, corpus: Corpus) -> list[np.ndarray]:
+    if not path:
+        return []
+    if corpus.has_frames:
+        raise IsowordError("corpus.junk is audio, which a model of your own frames can't read; leave it out")
+    return read_junk(path, sample_rate=corpus.sample_rate, channel="mix")

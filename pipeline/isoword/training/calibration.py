@@ -14,6 +14,7 @@ from isoword.model.verifier import MEASURES, Verifier
 from isoword.training.examples import Examples
 from isoword.training.fresh import fresh_copies
 from isoword.training.hearing import Hearing
+from isoword.training.junk import with_junk
 from isoword.training.junk_weights import WEIGHTS
 
 log = logging.getLogger(__name__)
@@ -38,12 +39,17 @@ def calibrate(model: Model, examples: Examples, *, seed: int) -> Model:
         log.warning("the model recognises hardly any of its own words, so its confidence is not calibrated")
         return model
 
-    scale, decibel = best_scale(fresh.loglik[usable] - own[usable, None]), _decibel(examples)
-    measures = fresh.measures(scale=scale, decibel=decibel)[right]
-    rivals = [word for word, _ in Counter(examples.words).most_common(MOST_RIVALS)]
-    verifier = Verifier(_centred_weights(measures.mean(axis=0)), rivals, decibel)
+    scale = best_scale(fresh.loglik[usable] - own[usable, None])
     log.info("confidence: %d of %d fresh copies right, scale %.3f", right.sum(), len(right), scale)
-    return replace(model, decoding=structs.replace(model.decoding, scale=scale), verifier=verifier)
+    rivals = [word for word, _ in Counter(examples.words).most_common(MOST_RIVALS)]
+    uncentred = Verifier(_usual_weights(), rivals, _decibel(examples))
+    verifier = _centred(uncentred, fresh.measures(scale, uncentred)[right].mean(axis=0))
+    model = replace(model, decoding=structs.replace(model.decoding, scale=scale), verifier=verifier)
+    return (
+        replace(model, verifier=with_junk(model, examples, fresh, right, seed=seed))
+        if examples.junk
+        else model
+    )
 
 
 def best_scale(scores: np.ndarray) -> float:
@@ -53,11 +59,15 @@ def best_scale(scores: np.ndarray) -> float:
     return round(float(SCALES[np.argmin(losses + surprise)]), 4)
 
 
-def _centred_weights(centre: np.ndarray) -> np.ndarray:
-    """centre: (measures,) their means on the model's own words."""
-    constants = np.array(WEIGHTS["constant"])
-    weights = np.array([WEIGHTS.get(name, 0 * constants) for name in MEASURES]).T
-    return np.column_stack([weights, constants - weights @ centre])
+def _usual_weights() -> np.ndarray:
+    unused = np.zeros(len(WEIGHTS["constant"]))
+    return np.array([WEIGHTS.get(name, unused) for name in (*MEASURES, "constant")]).T
+
+
+def _centred(verifier: Verifier, centre: np.ndarray) -> Verifier:
+    """With each measure counted from `centre`, its mean on the model's own words."""
+    weights, constants = verifier.weights[:, :-1], verifier.weights[:, -1]
+    return replace(verifier, weights=np.column_stack([weights, constants - weights @ centre]))
 
 
 def _decibel(examples: Examples) -> float:

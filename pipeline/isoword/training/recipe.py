@@ -1,5 +1,7 @@
 """From examples to a finished model. A run does the same steps as stages."""
 
+from dataclasses import replace
+
 from isoword.model.model import Model
 from isoword.settings import Config
 from isoword.training.base import train_base
@@ -18,5 +20,5 @@ def train_model(examples: Examples, config: Config) -> Model:
         model = train_ensemble(base, examples, config["model"], seed=seed)
     else:
         model = refine_base(base, examples, system, config["refine"], seed=seed)
-        model = calibrate(model, examples, seed=seed)
+        model = calibrate(model, replace(examples, copies=()), seed=seed)  # it has met none of them
     return finish_model(model, model.vocabulary, config)

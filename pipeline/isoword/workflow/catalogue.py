@@ -41,7 +41,7 @@ STAGES = {
     "refine": Stage(
         "Refine one fold's model under one objective.",
         keys=("fold", "system"),
-        settings=("refine.update", "refine.iterations", "seed"),
+        settings=("refine.update", "refine.iterations", "seed", "corpus.junk"),
         after=("features", "train"),
         reads="fold",
     ),
