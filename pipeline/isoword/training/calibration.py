@@ -23,6 +23,8 @@ USUAL_SCALE = 0.03  # on held-out speakers, the best lay between 0.02 and 0.04
 SCALE_DEVIATION = 0.2  # of its logarithm, beforehand; the few errors of a good model say little
 SCALES = np.geomspace(0.005, 0.2, 38)  # a tenth apart
 LEAST_RIGHT = 10  # copies; with fewer, the model is too poor for a calibration
+# Without noisy rooms, fresh copies are easier than new speech. This much of junk's log odds makes up for it.
+ALLOWANCE_WITHOUT_ROOMS = 2.0
 MOST_RIVALS = 200
 USUAL_CONTRAST_DB = 40.0  # between the peak of a clip and its quietest frame
 
@@ -42,7 +44,7 @@ def calibrate(model: Model, examples: Examples, *, seed: int) -> Model:
     scale = best_scale(fresh.loglik[usable] - own[usable, None])
     log.info("confidence: %d of %d fresh copies right, scale %.3f", right.sum(), len(right), scale)
     rivals = [word for word, _ in Counter(examples.words).most_common(MOST_RIVALS)]
-    uncentred = Verifier(_usual_weights(), rivals, _decibel(examples))
+    uncentred = Verifier(_usual_weights(examples), rivals, _decibel(examples))
     verifier = _centred(uncentred, fresh.measures(scale, uncentred)[right].mean(axis=0))
     model = replace(model, decoding=structs.replace(model.decoding, scale=scale), verifier=verifier)
     return (
@@ -59,9 +61,12 @@ def best_scale(scores: np.ndarray) -> float:
     return round(float(SCALES[np.argmin(losses + surprise)]), 4)
 
 
-def _usual_weights() -> np.ndarray:
+def _usual_weights(examples: Examples) -> np.ndarray:
     unused = np.zeros(len(WEIGHTS["constant"]))
-    return np.array([WEIGHTS.get(name, unused) for name in (*MEASURES, "constant")]).T
+    weights = np.array([WEIGHTS.get(name, unused) for name in (*MEASURES, "constant")]).T
+    if not examples.has_copies:
+        weights[:, -1] -= ALLOWANCE_WITHOUT_ROOMS
+    return weights
 
 
 def _centred(verifier: Verifier, centre: np.ndarray) -> Verifier:

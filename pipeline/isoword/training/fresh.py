@@ -16,7 +16,7 @@ COPIES = 200  # whatever the size of the corpus
 # For a model that has met no room, and is not meant for one.
 QUIET = CONDITIONS._replace(echo_share=0, noise_db=(30, 50), sudden_share=0, talk_share=0, telephone_share=0)
 # For the user's own frames: the deviations of random changes, in those of the frames themselves.
-FRAME_NOISE, FRAME_SHIFT = 0.3, 0.3
+FRAME_NOISE, FRAME_SHIFT = 0.4, 0.3
 
 
 def fresh_copies(examples: Examples, *, seed: int) -> tuple[list[Clip], list[str]]:
