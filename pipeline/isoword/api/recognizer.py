@@ -217,7 +217,9 @@ class Recognizer:
         weights = in_order(priors, self._model.vocabulary)
         scores = self._scores([one.clip for one in heard], speakers)
         # Of several words in one clip, an answer can be only one.
-        scores = replace(scores, presence=scores.presence / np.float32([one.sounds for one in heard]))
+        scores = replace(
+            scores, presence=scores.presence / np.array([one.sounds for one in heard], np.float32)
+        )
         return decide(scores, correction=self._model.correction, priors=weights)
 
     def _answers(self, decision: Decision, nbest: int, reject: float) -> Iterator[Recognition]:
