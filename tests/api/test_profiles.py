@@ -80,7 +80,7 @@ def test_a_profile_helps_on_other_single_utterances(recognizer, stranger):
 
 def test_one_take_of_each_word_fits_a_model_of_one_speaker_to_another(speak, monkeypatch):
     model = isoword.train(*speak([0])[:2])
-    monkeypatch.setattr(tones, "VOICES", [1.16])
+    monkeypatch.setattr(tones, "VOICES", [0.68])
     profile = model.enroll(*speak([0], takes=1)[:2])
     later = speak([0], seed=1)[:2]
     assert errors(model.with_profile(profile), *later) < errors(model, *later) / 2

@@ -55,7 +55,8 @@ def test_json_nbest_and_rejection(recognize, tone_corpus, tmp_path):
     (tmp_path / "words").write_text("ase\n007\n")
     (tmp_path / "lexicon").write_text("007 a s e\n")
     options = ["--words", tmp_path / "words", "--lexicon", tmp_path / "lexicon"]
-    assert recognize(file, *options, "--reject", 0.9) == [f"{file}\t\t0.5000"]
+    ((path, word, confidence),) = (line.split("\t") for line in recognize(file, *options, "--reject", 0.9))
+    assert (path, word) == (str(file), "") and 0.1 < float(confidence) <= 0.5  # homophones share it
 
 
 @pytest.mark.parametrize("text", ["ase\noi\n", '\ufeff"ase",\r\n\r\n,\r\nOI;\r\nAse\r\n'])

@@ -32,13 +32,19 @@ class Profile:
     shifts: list[np.ndarray] = field(repr=False)  # for each member: (states, dimensions), added to its means
 
     def adapt(self, model: Model) -> Model:
-        """The model with this speaker's means."""
-        members = [
-            replace(member, pool=replace(member.pool, means=member.pool.means + shift[member.pool.state]))
-            if shift.any()
-            else member
-            for member, shift in zip(model.members, self.shifts, strict=True)
-        ]
+        """The model with this speaker's means.
+
+        A network can't be shifted, so it yields to the others as far as they know this speaker's own words.
+        """
+        share_shifted = max(float(shift.any(axis=1).mean()) for shift in self.shifts)
+        members = []
+        for member, shift in zip(model.members, self.shifts, strict=True):
+            if not member.models_its_frames:
+                member = replace(member, weight=member.weight * (1 - share_shifted**2))
+            elif shift.any():
+                means = member.pool.means + shift[member.pool.state]
+                member = replace(member, pool=replace(member.pool, means=means))
+            members.append(member)
         return replace(model, members=members)
 
     def check_against(self, model: Model) -> None:

@@ -39,5 +39,8 @@ def adapted_features(
         deviation = np.array([state.scalings[n].deviation for state in states])
         normalised.append(Scaling(mean, deviation).apply(speech))
     for m, member in enumerate(model.members):
-        transforms = np.array([state.transforms[m] for state in states])
-        yield m, apply_transforms(member.features(normalised), transforms)
+        if member.models_its_frames:
+            transforms = np.array([state.transforms[m] for state in states])
+            yield m, apply_transforms(member.features(normalised), transforms)
+        else:  # a network learned from utterances that were each normalised alone
+            yield m, member.features(model.normalise(observations.alone()))

@@ -21,10 +21,15 @@ LEAD_A_FRAME = (0.01, 0.5)  # of scaled log-likelihood; smaller leads are all al
 def mean_scores(model: Model, chains: ChainsOf, features: Iterable[tuple[int, Speech]]) -> np.ndarray:
     """(utterances, words) the weighted mean of some members' scores, from each one's number and features."""
     total, weights = np.zeros((), np.float32), 0.0
-    for m, speech in features:
+    speech_of = dict(features)
+    adapted = any(model.members[m].adaptive for m in speech_of)
+    for m, speech in speech_of.items():
         member = model.members[m]
-        total = total + member.weight * forward_scores(member.pool, chains(m), speech)
-        weights += member.weight
+        weight = member.weight
+        if adapted and not member.models_its_frames:
+            weight *= model.decoding.unadapted_weight
+        total = total + weight * forward_scores(member.pool, chains(m), speech)
+        weights += weight
     return total / np.float32(weights)
 
 

@@ -19,6 +19,7 @@ class DecodingOptions(Struct, frozen=True, forbid_unknown_fields=True):
     least_posterior: float
     transform_prior_frames: float
     variety: VarietyOptions = VarietyOptions()
+    unadapted_weight: float = 0.5  # times its own, of a network beside members that have adapted to the voice
 
 
 DECODING = DecodingOptions(
@@ -32,5 +33,6 @@ FORMAT_1_DECODING = DecodingOptions(
     least_posterior=0.05,
     transform_prior_frames=300.0,
     variety=VarietyOptions(least_utterances=6, least_words=3.5, share_of_words=0.75, doubt_words=10.0),
+    unadapted_weight=1.0,
 )
 """What models of format 1 are used with. These values never change."""
