@@ -50,13 +50,13 @@ class WordClassifier(ClassifierMixin, BaseEstimator):
     def fit(self, X: Sequence[Sample], y: Sequence[object]) -> "WordClassifier":
         audio, speakers = _split(X)
         labels = np.asarray(y)
-        settings = {**(self.settings or {}), **({"features.encoder": self.encoder} if self.encoder else {})}
         trained = train(
             audio,
             self._words_of(labels),
             speakers=speakers,
             lexicon=self.lexicon,
-            settings=settings,
+            encoder=self.encoder,
+            settings=self.settings,
             threads=self.threads,
         )
         self.classes_ = np.unique(labels)
