@@ -44,6 +44,7 @@ LEVEL_S = 0.2  # about a vowel
 TELEPHONE_HZ = 3800  # where the filter of a resampler to 8 kHz cuts
 TALK_PIECE_S = (0.1, 0.4)  # about a syllable
 TALK_SPEED = 0.3  # as a natural logarithm; enough to turn a man's voice into a woman's
+DRY_SPEED = (0.05, 0.2)  # the least and largest change in a dry copy, as natural logarithms
 
 
 class Timing(NamedTuple):
@@ -67,6 +68,14 @@ def random_for(samples: np.ndarray, *keys: int) -> np.random.Generator:
     """Random numbers that follow from some samples and keys alone."""
     digest = hashlib.sha1(samples.tobytes(), usedforsecurity=False).digest()
     return np.random.default_rng([*keys, int.from_bytes(digest[:8])])
+
+
+def dry_copy(samples: np.ndarray, number: int, seed: int) -> tuple[np.ndarray, Timing]:
+    """A copy in another voice, with no room. It is faster and higher for even numbers, and slower for odd."""
+    import soxr
+
+    speed = float(np.exp((-1) ** number * random_for(samples, seed, number).uniform(*DRY_SPEED)))
+    return soxr.resample(samples, speed, 1), Timing(0.0, speed)
 
 
 @dataclass(frozen=True)

@@ -21,7 +21,7 @@ def write_copies(folder: Path, kinds: Sequence[str], copies: Iterable[tuple[str,
         add = {kind: packs.enter_context(Store(folder / kind).adding()) for kind in (TIMINGS, *kinds)}
         for key, own in copies:
             for copy in own:
-                for kind, frames in {TIMINGS: np.array([copy.timing]), **copy.clip}.items():
+                for kind, frames in {TIMINGS: np.array([[*copy.timing, copy.dry]]), **copy.clip}.items():
                     add[kind](f"{key}.{copy.number}", frames)
             count += len(own)
     return count
@@ -42,4 +42,5 @@ def read_copies(folders: Iterable[Path], kinds: Sequence[str], keys: Sequence[st
 
 def _copy(number: int, arrays: dict[str, np.ndarray]) -> Copy:
     clip = {kind: frames for kind, frames in arrays.items() if kind != TIMINGS}
-    return Copy(number, Timing(*arrays[TIMINGS][0].tolist()), clip)
+    delay_s, speed, dry = arrays[TIMINGS][0].tolist()
+    return Copy(number, Timing(delay_s, speed), clip, bool(dry))

@@ -25,7 +25,8 @@ class PoolTrainer(GMMHMM):
     Gaussian has a row of its own, and meets the rest of its state in the total that divides its weight.
     """
 
-    def __init__(self, job: WordModels, n_iter: int) -> None:
+    def __init__(self, job: WordModels, n_iter: int, variance_floor: float) -> None:
+        self.variance_floor = variance_floor
         self.job, self.start = job, (start := job.pool)
         self.n_features = start.means.shape[1]
         self.weights_, self.means_ = start.weights[:, None], start.means[:, None]
@@ -74,9 +75,10 @@ class PoolTrainer(GMMHMM):
 
     def _do_mstep(self, stats: dict) -> None:
         super()._do_mstep(stats)
-        np.maximum(self.covars_, VARIANCE_FLOOR * self.pooled_variance_, out=self.covars_)
+        np.maximum(self.covars_, self.variance_floor * self.pooled_variance_, out=self.covars_)
 
 
-def baum_welch(start: WordModels, passes: int) -> PoolTrainer:
+def baum_welch(start: WordModels, passes: int, variance_floor: float = VARIANCE_FLOOR) -> PoolTrainer:
     """Run some passes. The result has `pool`, `occupancy_`, and the log-likelihood a frame in `monitor_`."""
-    return PoolTrainer(start, passes).fit(start.data.speech[0])  # the E-step reads all frames, in place
+    trainer = PoolTrainer(start, passes, variance_floor)
+    return trainer.fit(start.data.speech[0])  # the E-step reads all frames, in place

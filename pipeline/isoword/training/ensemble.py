@@ -44,7 +44,7 @@ def train_ensemble(base: Model, examples: Examples, settings: ModelSettings, *, 
     members, steps = zip(*each(train, range(len(MEMBERS))), strict=True)
     model = replace(base, members=list(members), steps=steps[-1], augmented=material.warped)
     for front_end in examples.front_ends[1:]:
-        model = add_front_end(model, front_end, material.originals, examples, trainer_for(len(model.members)))
+        model = add_front_end(model, front_end, material.originals, examples, settings, seed=seed)
     return calibrate(model, examples, seed=seed)
 
 

@@ -22,7 +22,7 @@ OWN_TAKES = 5  # of a word by one speaker; further ones show no new voice, so th
 
 
 class NoisySet(NamedTuple):
-    """One noisy copy each of some examples."""
+    """One copy each of some examples."""
 
     original: np.ndarray  # (copies,) the example of each
     copies: list[Copy]
@@ -38,7 +38,7 @@ class Examples:
     ids: Sequence[str]
     lexicon: Lexicon | None = None  # None for whole-word models
     spelled: bool = False  # the lexicon comes from the spelling
-    copies: Sequence[Sequence[Copy]] = ()  # each one's noisy copies, if any were made
+    copies: Sequence[Sequence[Copy]] = ()  # each one's copies, if any were made
     recordings: Callable[[Sequence[int]], list[np.ndarray]] | None = None  # reads the samples of some
     junk: Sequence[np.ndarray] = ()  # the samples of the user's sounds that are no word
 
@@ -57,11 +57,15 @@ class Examples:
 
     @cached_property
     def noisy_sets(self) -> list[NoisySet]:
-        """The first copy of each example that has one, then the second, and so on."""
-        counts, sets = np.array([len(own) for own in self.copies]), []
+        return self.copy_sets(lambda copy: not copy.dry)
+
+    def copy_sets(self, wanted: Callable[[Copy], bool]) -> list[NoisySet]:
+        """The first wanted copy of each example that has one, then the second, and so on."""
+        chosen = [list(filter(wanted, own)) for own in self.copies]
+        counts, sets = np.array([len(own) for own in chosen]), []
         for number in range(max(counts, default=0)):
             original = np.flatnonzero(counts > number)
-            copies = [self.copies[u][number] for u in original.tolist()]
+            copies = [chosen[u][number] for u in original.tolist()]
             clips, speakers = [copy.clip for copy in copies], self.speech.speakers[original]
             sets.append(NoisySet(original, copies, trim(clips, speakers, self.front_ends[0], ENDPOINTS)))
         return sets

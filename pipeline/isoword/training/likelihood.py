@@ -15,6 +15,7 @@ from isoword.training.data import TrainingSet, WordModels
 from isoword.training.mixtures import MOST_GAUSSIANS, share_out, single_gaussians, split
 from isoword.training.start import flat_start, untied_states
 from isoword.training.tree import grow_tree
+from isoword.training.variances import VARIANCE_FLOOR
 
 log = logging.getLogger(__name__)
 
@@ -36,8 +37,17 @@ LAST_SPLIT_RATIO = 2.5  # this near to the goal, one split goes all the way and 
 class Trainer:
     """The steps of a recipe. Each takes word models and gives better ones."""
 
-    def __init__(self, settings: ModelSettings, rng: np.random.Generator, *, whole_words: bool) -> None:
+    def __init__(
+        self,
+        settings: ModelSettings,
+        rng: np.random.Generator,
+        *,
+        whole_words: bool,
+        states_per_root_frame: float = STATES_PER_ROOT_FRAME,
+        variance_floor: float = VARIANCE_FLOOR,
+    ) -> None:
         self.settings, self.rng, self.whole_words = settings, rng, whole_words
+        self.states_per_root_frame, self.variance_floor = states_per_root_frame, variance_floor
         self.steps: list[Step] = []
         self.occupancy = np.zeros(0)  # of each state, in the latest pass
 
@@ -59,7 +69,7 @@ class Trainer:
 
     def passes(self, models: WordModels, count: int, phase: str) -> WordModels:
         """Baum-Welch."""
-        done = baum_welch(models, count)
+        done = baum_welch(models, count, self.variance_floor)
         self.steps += [Step(phase=phase, objective=float(value)) for value in done.monitor_.history]
         self.occupancy = done.occupancy_
         return models.with_pool(done.pool)
@@ -111,7 +121,7 @@ class Trainer:
         """How many states tying should leave; 0 for no tying, as for whole words with frames enough."""
         states = self.settings["tied_states"]
         if states == "auto":
-            states = round(STATES_PER_ROOT_FRAME * np.sqrt(len(data.speech.frames)))
+            states = round(self.states_per_root_frame * np.sqrt(len(data.speech.frames)))
             if self.whole_words:
                 states = max(states, LEAST_CLUSTERS)
         if self.whole_words and states >= tying.parts[:-1].sum():

@@ -8,7 +8,7 @@ from isoword.model.fmllr import apply_transforms, estimate_transforms
 from isoword.model.model import Member
 from isoword.model.options import DECODING
 from isoword.training.alignment import Alignment
-from isoword.training.background import with_broad_silence
+from isoword.training.background import WEIGHT, with_broad_silence
 from isoword.training.data import WordModels
 from isoword.training.lda import DIMENSIONS, discriminant_matrix
 from isoword.training.likelihood import Trainer
@@ -21,6 +21,7 @@ class MemberRecipe(NamedTuple):
     adaptive: bool = False  # trained on features that fMLLR has adapted to each speaker
     dimensions: int = DIMENSIONS
     weight: float = 1.0
+    speech_in_silence: float = WEIGHT  # the weight of the Gaussians that silence borrows
 
 
 def train_member(
@@ -34,7 +35,7 @@ def train_member(
     if recipe.adaptive:
         models = _adapted_to_speakers(trainer.mix_up(models, phase, at_most=GAUSSIANS_BEFORE_ADAPTING))
     models = trainer.mix_up(models, phase)
-    pool = with_broad_silence(models.pool, trainer.occupancy, trainer.rng)
+    pool = with_broad_silence(models.pool, trainer.occupancy, trainer.rng, recipe.speech_in_silence)
     return Member(matrix, models.tying, pool, recipe.adaptive, feature_set, recipe.weight)
 
 
