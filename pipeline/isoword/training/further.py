@@ -33,7 +33,7 @@ MOST_SAMPLED = 80_000  # frames that LDA looks at
 LEAST_RIDGE = 0.1
 RIDGE_FRAMES = 1000  # over the number of frames of speech, added to it
 
-SPEECH_IN_SILENCE = 1e-6  # densities in so many dimensions differ so much that more would swallow half a word
+SPEECH_IN_SILENCE = 1e-12  # in so many dimensions, more would let silence swallow half a word
 # A frame already tells of its neighbours, so context adds nothing. An MFCC member weighs 1.
 ON_ONE_PART = MemberRecipe(context_frames=0, dimensions=48, weight=2.5, speech_in_silence=SPEECH_IN_SILENCE)
 ON_ALL_PARTS = ON_ONE_PART._replace(dimensions=56)
