@@ -15,6 +15,7 @@ from tones import RATE, say
 
 pytest.importorskip("onnxruntime")
 
+ROUNDING = 0.12  # the most that integers may change frames by, as a root mean square; their own is 1
 # Every 200th number that `by_transformers` gives for `chirp()` with the tiny encoder.
 RECORDED = [-0.04, -0.12, 1.32, -1.37, -0.7, 1.09, 1.01, -0.71, -0.25, 0.49, 1.46, -0.99, -0.7]
 
@@ -30,6 +31,10 @@ def whisper_tiny():
         return Encoder.design(16_000, "whisper-tiny")
     except IsowordError as error:
         pytest.skip(str(error))
+
+
+def distance(first, second):
+    return np.sqrt(np.mean(np.subtract(first, second, dtype=float) ** 2))
 
 
 def chirp(seconds=0.8):
@@ -60,26 +65,24 @@ def by_transformers(encoder, samples):
 
 
 def test_frames_are_those_recorded_from_transformers_but_for_rounding(encoder):
-    np.testing.assert_allclose(encoder(chirp())[:, :-1].ravel()[::200], RECORDED, atol=0.12)
+    assert distance(encoder(chirp())[:, :-1].ravel()[::200], RECORDED) < ROUNDING
 
 
 def test_without_integers_frames_are_those_recorded_from_transformers(encoder, tmp_path, monkeypatch):
-    def in_floats(graph, hidden, *names):
-        layers = map(graph._weight_and_bias, names)
-        return [graph.node("Add", graph.node("MatMul", hidden, weight.T), bias) for weight, bias in layers]
+    def in_floats(graph, hidden, weight, bias):
+        return graph.node("Add", graph.node("MatMul", hidden, weight.T), bias)
 
     monkeypatch.setattr("isoword.features.encoder.graph._Whisper._linear", in_floats)
     monkeypatch.setattr("isoword.features.encoder.runtime.user_cache_path", lambda _: tmp_path)
     np.testing.assert_allclose(replace(encoder)(chirp())[:, :-1].ravel()[::200], RECORDED, atol=0.007)
 
 
-@pytest.mark.parametrize(("weights", "rounding"), [("encoder", 0.05), ("whisper_tiny", 0.12)])
-def test_frames_are_those_of_transformers_but_for_rounding(weights, rounding, request):
+@pytest.mark.parametrize("weights", ["encoder", "whisper_tiny"])
+def test_frames_are_those_of_transformers_but_for_rounding(weights, request):
     pytest.importorskip("transformers")
     encoder = request.getfixturevalue(weights)
     samples = chirp() + np.random.default_rng(0).normal(0, 0.01, 12_800).astype(np.float32)
-    difference = encoder(samples)[:, :-1] - by_transformers(encoder, samples)
-    assert np.sqrt(np.mean(difference**2)) < rounding
+    assert distance(encoder(samples)[:, :-1], by_transformers(encoder, samples)) < ROUNDING
 
 
 def test_frames_depend_on_no_other_clip_and_no_thread(encoder):
@@ -93,7 +96,7 @@ def test_frames_depend_on_no_other_clip_and_no_thread(encoder):
 
 @pytest.mark.parametrize("gain", [1e-6, 0.3, 30_000])
 def test_gain_changes_nothing_but_rounding(encoder, gain):
-    np.testing.assert_allclose(encoder(gain * chirp())[:, :-1], encoder(chirp())[:, :-1], atol=0.12)
+    assert distance(encoder(gain * chirp())[:, :-1], encoder(chirp())[:, :-1]) < ROUNDING / 4
 
 
 @pytest.mark.parametrize("samples", [0, 1, 319, 320, 321, 50 * 320, 50 * 320 + 1, 100_000])

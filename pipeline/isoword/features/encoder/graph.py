@@ -1,5 +1,6 @@
 """Whisper's encoder (Radford and others, 2022) as an ONNX graph, with its matrices as integers."""
 
+import sys
 from collections.abc import Mapping, Sequence
 
 import librosa.filters
@@ -14,13 +15,14 @@ Value = str
 RUNTIME = "com.microsoft"  # the domain of ONNX Runtime's own operators
 OPSETS = {"": 20, RUNTIME: 1}
 FLOOR_POWER = 1e-10
+TINY = 1e-7  # in place of a peak of 0
 RANGE_BELS = 8.0  # below the clip's loudest band
 # Processors without VNNI add two products of a byte and a weight in 16 bits. Larger weights would overflow.
 LARGEST_WEIGHT = 63
 
 
 def build_graph(tensors: Mapping[str, np.ndarray], heads: int, layers: Sequence[int]) -> bytes:
-    """The model that takes `power`, (1, windows, bins), to `frames`, (1, half the windows, dimensions).
+    """The model that takes `power`, (1, windows, bins), to float16 frames, (1, windows / 2, dimensions).
 
     tensors: the encoder's float32 weights, named as in `transformers`.
     layers: those whose outputs are normalised and set side by side, counted from 1. No later one is run.
@@ -33,7 +35,8 @@ def build_graph(tensors: Mapping[str, np.ndarray], heads: int, layers: Sequence[
         hidden = graph.node("Add", hidden, graph.feed_forward(hidden, f"layers.{layer}"))
         if layer + 1 in layers:
             outputs.append(graph.node("LayerNormalization", hidden, np.ones_like(tensors["conv2.bias"])))
-    return graph.serialise("power", graph.node("Concat", *outputs, axis=2))
+    frames = graph.node("Cast", graph.node("Concat", *outputs, axis=2), to=TensorProto.FLOAT16)
+    return graph.serialise("power", frames)
 
 
 class _Graph:
@@ -59,9 +62,8 @@ class _Graph:
         return self._constants[-1].name
 
     def serialise(self, first: Value, last: Value) -> bytes:
-        source, result = (
-            helper.make_tensor_value_info(end, TensorProto.FLOAT, None) for end in (first, last)
-        )
+        source = helper.make_tensor_value_info(first, TensorProto.FLOAT, None)
+        result = helper.make_tensor_value_info(last, TensorProto.FLOAT16, None)
         graph = helper.make_graph(self._nodes, "encoder", [source], [result], self._constants)
         opsets = [helper.make_opsetid(domain, version) for domain, version in OPSETS.items()]
         return helper.make_model(graph, opset_imports=opsets, ir_version=9).SerializeToString()
@@ -84,50 +86,59 @@ class _Whisper(_Graph):
         scaled = self.node("Add", self.node("Div", self.node("Max", bels, floor), _number(4)), _number(1))
         return self.node("Transpose", scaled, perm=[0, 2, 1])
 
-    def convolutions(self, hidden: Value) -> Value:
-        for name, stride in (("conv1", 1), ("conv2", 2)):
-            hidden = self.node("Conv", hidden, *self._weight_and_bias(name), pads=[1, 1], strides=[stride])
-            hidden = self.node("Gelu", hidden)
-        return self.node("Transpose", hidden, perm=[0, 2, 1])
+    def convolutions(self, mel: Value) -> Value:
+        """The second has a stride of 2. As a linear layer on three neighbours, it gets integers too."""
+        hidden = self.node("Gelu", self.node("Conv", mel, *self._weight_and_bias("conv1"), pads=[1, 1]))
+        hidden = self.node("Transpose", hidden, perm=[0, 2, 1])
+        padded = self.node("Pad", hidden, _indexes(1, 1), "", _indexes(1))
+        neighbours = [
+            self.node("Slice", padded, _indexes(start), _indexes(end), _indexes(1), _indexes(2))
+            for start, end in ((0, -2), (1, -1), (2, sys.maxsize))
+        ]
+        weight, bias = self._weight_and_bias("conv2")
+        flat = weight.transpose(0, 2, 1).reshape(len(weight), -1)
+        return self.node("Gelu", self._linear(self.node("Concat", *neighbours, axis=2), flat, bias))
 
     def add_positions(self, hidden: Value) -> Value:
         """The clip takes the first rows of the position table, so it needs no padding to 30 seconds."""
         frames = self.node("Shape", hidden, start=1, end=2)
-        rows = self.node("Slice", self._tensors["embed_positions.weight"], np.array([0], np.int64), frames)
+        rows = self.node("Slice", self._tensors["embed_positions.weight"], _indexes(0), frames)
         return self.node("Add", hidden, rows)
 
     def attention(self, hidden: Value, layer: str) -> Value:
         normalised = self._normalise(hidden, f"{layer}.self_attn_layer_norm")
-        projections = self._linear(normalised, *(f"{layer}.self_attn.{part}_proj" for part in "qkv"))
-        attended = self.node("MultiHeadAttention", *projections, domain=RUNTIME, num_heads=self._heads)
-        (output,) = self._linear(attended, f"{layer}.self_attn.out_proj")
-        return output
+        weights, biases = zip(
+            *(self._weight_and_bias(f"{layer}.self_attn.{part}_proj") for part in "qkv"), strict=True
+        )
+        projected = self._linear(normalised, np.vstack(weights), np.concatenate(biases))
+        width = len(weights[0])
+        query_key_value = [
+            self.node("Slice", projected, _indexes(n * width), _indexes((n + 1) * width), _indexes(2))
+            for n in range(3)
+        ]
+        attended = self.node("MultiHeadAttention", *query_key_value, domain=RUNTIME, num_heads=self._heads)
+        return self._linear(attended, *self._weight_and_bias(f"{layer}.self_attn.out_proj"))
 
     def feed_forward(self, hidden: Value, layer: str) -> Value:
-        (wide,) = self._linear(self._normalise(hidden, f"{layer}.final_layer_norm"), f"{layer}.fc1")
-        (output,) = self._linear(self.node("Gelu", wide), f"{layer}.fc2")
-        return output
+        normalised = self._normalise(hidden, f"{layer}.final_layer_norm")
+        wide = self.node("Gelu", self._linear(normalised, *self._weight_and_bias(f"{layer}.fc1")))
+        return self._linear(wide, *self._weight_and_bias(f"{layer}.fc2"))
 
     def _normalise(self, hidden: Value, name: str) -> Value:
         return self.node("LayerNormalization", hidden, *self._weight_and_bias(name))
 
-    def _linear(self, hidden: Value, *names: str) -> list[Value]:
-        """Apply each named linear layer to `hidden`, multiplying in integers.
+    def _linear(self, hidden: Value, weight: np.ndarray, bias: np.ndarray) -> Value:
+        """A linear layer that multiplies in integers. weight: (outputs, inputs).
 
         The runtime rounds its whole input on one scale, and a few of Whisper's frames are far larger than
         the rest. So each frame is divided by its own peak before the product, and multiplied by it after.
         """
-        peak = self.node("ReduceMax", self.node("Abs", hidden), np.array([-1], np.int64))
-        peak = self.node("Max", peak, _number(np.finfo(np.float32).eps))
+        steps = np.maximum(np.abs(weight).max(axis=1), TINY) / LARGEST_WEIGHT
+        integers = np.round(weight.T / steps).astype(np.int8)
+        peak = self.node("Max", self.node("ReduceMax", self.node("Abs", hidden), _indexes(2)), _number(TINY))
         levelled = self.node("Div", hidden, peak)
-        outputs = []
-        for name in names:
-            weight, bias = self._weight_and_bias(name)
-            steps = np.maximum(np.abs(weight).max(axis=1), np.finfo(np.float32).eps) / LARGEST_WEIGHT
-            integers = np.round(weight.T / steps).astype(np.int8)
-            product = self.node("DynamicQuantizeMatMul", levelled, integers, steps, domain=RUNTIME)
-            outputs.append(self.node("Add", self.node("Mul", product, peak), bias))
-        return outputs
+        product = self.node("DynamicQuantizeMatMul", levelled, integers, steps, domain=RUNTIME)
+        return self.node("Add", self.node("Mul", product, peak), bias)
 
     def _weight_and_bias(self, name: str) -> tuple[np.ndarray, np.ndarray]:
         """Whisper's keys have no bias."""
@@ -137,3 +148,7 @@ class _Whisper(_Graph):
 
 def _number(value: float | np.floating) -> np.ndarray:
     return np.array(value, np.float32)
+
+
+def _indexes(*values: int) -> np.ndarray:
+    return np.array(values, np.int64)
