@@ -8,7 +8,9 @@ import isoword
 from isoword.corpus.stretches import read_junk
 from isoword.model.frame_fits import frame_fits
 from isoword.model.runs import Runs
+from isoword.model.verifier import MEASURES
 from isoword.training.calibration import best_scale
+from isoword.training.junk_weights import WEIGHTS, WEIGHTS_WITH_ENCODER
 from random_models import random_model, random_speech
 from tones import RATE, say
 
@@ -112,7 +114,7 @@ def test_the_scale_that_drew_the_labels_is_found(scale):
     rng = np.random.default_rng(0)
     scores = rng.normal(0, 60, (3000, 5))
     truth = (scale * scores + rng.gumbel(size=scores.shape)).argmax(axis=1)
-    assert best_scale(scores - scores[np.arange(3000), truth, None]) == pytest.approx(scale, rel=0.12)
+    assert best_scale(scores - scores[np.arange(3000), truth, None], 0.03) == pytest.approx(scale, rel=0.12)
 
 
 def test_the_users_junk_is_rejected_more_surely(recognizer, tmp_path):
@@ -140,3 +142,15 @@ def test_junk_that_holds_nothing_is_refused_and_too_little_is_named(tmp_path, ca
         isoword.train(audio, words, junk=tmp_path)
     isoword.train(audio, words, junk=said(OTHER_WORDS, 1, seed=0))
     assert "the junk goes unused" in caplog.text
+
+
+def test_every_weight_names_a_measure():
+    assert {*WEIGHTS, *WEIGHTS_WITH_ENCODER} <= {*MEASURES, "constant"}
+
+
+def test_a_named_or_enrolled_speaker_is_verified_too(recognizer):
+    words, others = said(WORDS, 4, seed=9, voice=2), said(OTHER_WORDS, 1, seed=9, voice=2)
+    enrolled = recognizer.with_profile(recognizer.enroll(said(WORDS, 1, seed=10, voice=2), WORDS))
+    for found in confidences(recognizer, words + others, speakers="b"), confidences(enrolled, words + others):
+        assert np.median(found[: len(words)]) > 0.8
+        assert np.median(found[len(words) :]) < 0.2

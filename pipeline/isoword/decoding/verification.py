@@ -8,7 +8,7 @@ import numpy as np
 from isoword.features.observations import Observations
 from isoword.features.speech import Speech
 from isoword.model.chains import Chains
-from isoword.model.evidence import ChainsOf, lead_of, mean_scores, measure
+from isoword.model.evidence import ChainsOf, Evidence, lead_of, mean_scores
 from isoword.model.model import Model
 from isoword.model.tying import Pronunciations
 
@@ -38,9 +38,17 @@ class Verification:
         if self._rivals:
             rivals = model.decoding.scale * mean_scores(model, self._chains_of_rivals, features.items())
             share, scaled = _share_of_vocabulary(scaled, rivals), np.hstack([scaled, rivals])
-        lead = lead_of(scaled, best)
-        measures = measure(model, verifier, self._chains, features, words=best, lead=lead, loudness=loudness)
-        return verifier.probability(measures) * share * np.isfinite(loglik.max(axis=1))
+
+        # A network would take an adapted speaker for a stranger, as it can't adapt.
+        adapted = any(model.members[m].adaptive for m in features)
+        used = {
+            m: features[m]
+            for m, member in enumerate(model.members)
+            if not member.adaptive and (member.models_its_frames or not adapted)
+        }
+        evidence = Evidence(model, self._chains, used, words=best, decibels=loudness / verifier.decibel)
+        measures = evidence.measures(lead_of(scaled, best), verifier.junk, adapted=adapted)
+        return verifier.probability(measures, adapted=adapted) * share * np.isfinite(loglik.max(axis=1))
 
     @cached_property
     def _rivals(self) -> Pronunciations:

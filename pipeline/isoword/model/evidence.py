@@ -10,7 +10,7 @@ from isoword.model.forward import forward_scores
 from isoword.model.frame_fits import frame_fits, total_density
 from isoword.model.measures import Aligned, Loudness, advantage_over, drift_between, fit_of, shape_of
 from isoword.model.model import Member, Model
-from isoword.model.verifier import KINDS, Kind, Verifier
+from isoword.model.verifier import KINDS, JunkModel, Kind
 
 ChainsOf = Callable[[int], Chains]
 """A vocabulary's chains in the member of that number."""
@@ -33,42 +33,48 @@ def mean_scores(model: Model, chains: ChainsOf, features: Iterable[tuple[int, Sp
     return total / np.float32(weights)
 
 
-def measure(
-    model: Model,
-    verifier: Verifier,
-    chains: ChainsOf,
-    features: Mapping[int, Speech],
-    *,
-    words: np.ndarray,
-    lead: np.ndarray,
-    loudness: np.ndarray,
-) -> np.ndarray:
-    """(utterances, measures), in the order of `verifier.MEASURES`, from the members that aren't adaptive.
+class Evidence:
+    """Some utterances, each aligned with its best word by every member that takes part in verification."""
 
-    words: (utterances,) the best word of each.
-    lead: (utterances,) of that word over the next, in scaled log-likelihood.
-    loudness: (frames,) the track of the first front end.
-    """
-    kinds = {m: kind_of(member) for m, member in enumerate(model.members) if not member.adaptive}
-    first = min(kinds)  # it stands in for any kind that the model lacks
-    loud = Loudness(loudness / verifier.decibel, features[first].lengths)
-    aligned = {
-        m: Aligned(frame_fits(model.members[m].pool, chains(m), features[m], words), loud.frames)
-        for m in kinds
-    }
-    fits = {m: fit_of(aligned[m], loud) for m in kinds}
-    members_of = {kind: [m for m in kinds if kinds[m] == kind] or [first] for kind in KINDS}
-    mean_fits = [np.mean([fits[m] for m in members_of[kind]], axis=0) for kind in KINDS]
+    def __init__(
+        self,
+        model: Model,
+        chains: ChainsOf,
+        features: Mapping[int, Speech],
+        *,
+        words: np.ndarray,
+        decibels: np.ndarray,
+    ) -> None:
+        """features: of the members to use, by number. decibels: (frames,) the loudness."""
+        self._features, self._kinds = features, {m: kind_of(model.members[m]) for m in features}
+        self.loudness = Loudness(decibels, features[min(features)].lengths)
+        self._aligned = {
+            m: Aligned(frame_fits(model.members[m].pool, chains(m), speech, words), self.loudness.frames)
+            for m, speech in features.items()
+        }
 
-    guide = aligned[members_of["network"][0]]  # noise misleads its alignment least
-    drift = drift_between(aligned[first], guide, loud.frames)
-    least, most = LEAD_A_FRAME
-    lead_a_frame = least + np.clip(lead / np.maximum(aligned[first].word.count, 1), 0, most)
-    over_junk = np.zeros(len(words))
-    if verifier.junk is not None:
-        m, pool = verifier.junk
-        over_junk = advantage_over(total_density(pool, features[m]), aligned[m], loud)
-    return np.vstack([*mean_fits, *shape_of(guide, loud), drift, np.log(lead_a_frame), over_junk]).T
+    def measures(self, lead: np.ndarray, junk: JunkModel | None, *, adapted: bool) -> np.ndarray:
+        """(utterances, measures), in the order of `verifier.MEASURES`.
+
+        lead: (utterances,) of the best word over the next, in scaled log-likelihood.
+        adapted: leaves out the networks, which can't adapt to a speaker.
+        """
+        aligned, loudness = self._aligned, self.loudness
+        used = [m for m, kind in self._kinds.items() if not (adapted and kind == "network")]
+        fits, first = {m: fit_of(aligned[m], loudness) for m in used}, used[0]
+        # The first member stands in for any kind that is lacking.
+        members_of = {kind: [m for m in used if self._kinds[m] == kind] or [first] for kind in KINDS}
+        mean_fits = [np.mean([fits[m] for m in members_of[kind]], axis=0) for kind in KINDS]
+
+        guide = aligned[members_of["network"][0]]  # noise misleads its alignment least
+        drift = drift_between(aligned[first], guide, loudness.frames)
+        least, most = LEAD_A_FRAME
+        log_lead = np.log(least + np.clip(lead / np.maximum(aligned[first].word.count, 1), 0, most))
+        over_junk = np.zeros(len(lead))
+        if junk is not None:
+            density = total_density(junk.pool, self._features[junk.member])
+            over_junk = advantage_over(density, aligned[junk.member], loudness)
+        return np.vstack([*mean_fits, *shape_of(guide, loudness), drift, log_lead, over_junk]).T
 
 
 def kind_of(member: Member) -> Kind:

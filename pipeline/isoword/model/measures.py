@@ -20,6 +20,7 @@ MOST_BITS = 20.0  # of a frame's advantage over silence, so that no one frame de
 AS_LOUD_DB = 6.0  # a frame this near to the word's peak is as loud as the word
 AUDIBLE_DB = 12.0  # a frame this near to the utterance's peak is no part of a pause
 MOST_CONTRAST_DB = 25.0  # beyond it, a quieter background tells nothing more
+MOST_DEPTH_DB = 50.0
 BRIEF_PAUSE_FRAMES = 10  # as of a stop consonant
 LEAST_ENERGY_OUTSIDE = 0.02  # of the whole; any room has as much
 MOST_DRIFT = 5  # positions
@@ -28,13 +29,12 @@ MOST_DRIFT = 5  # positions
 class Fit(NamedTuple):
     """How well one member explains the sound as its word. Each is (utterances,), and higher is better."""
 
-    match: (
-        np.ndarray
-    )  # how near each frame's own state comes to the sum of all states; loud frames count most
+    match: np.ndarray  # how near a frame's own state comes to the sum of all states; loud frames count most
     worst_match: np.ndarray  # the same in the worst stretch
+    word_match: np.ndarray  # the same in the word's own frames, loud or not
     state_match: np.ndarray  # the same with each of the word's states counting once, however long it lasts
     advantage: np.ndarray  # of the word's states over silence
-    speech: np.ndarray  # the advantage of all states over silence, within the word
+    likelihood: np.ndarray  # the densities of the frames' own states
 
 
 class Shape(NamedTuple):
@@ -45,6 +45,7 @@ class Shape(NamedTuple):
     energy_outside: np.ndarray  # the share of the energy that lies there
     pause: np.ndarray  # the longest between loud sounds
     contrast: np.ndarray  # of the word's peak over the quietest moment
+    depth: np.ndarray  # the level of the word's own quietest moment, which noise and echo raise
     held: np.ndarray  # the most loud sound that one state took
     rushed: np.ndarray  # the share of states that got a single frame
 
@@ -58,6 +59,10 @@ class Loudness:
         self.level = smooth - self.frames.max(smooth)[self.frames.utterance]
         self.weight = 10 ** (self.level / TENTH_AT_DB)
         self.length = self.frames.sum(self.weight)
+
+    def mean(self, values: np.ndarray) -> np.ndarray:
+        """(frames,) -> (utterances,), with loud frames counting most."""
+        return self.frames.sum(values * self.weight) / self.length
 
     def longest_pause(self) -> np.ndarray:
         """(utterances,) in frames."""
@@ -92,13 +97,14 @@ class Aligned:
 def fit_of(aligned: Aligned, loudness: Loudness) -> Fit:
     fits, frames = aligned.fits, loudness.frames
     shortfall = np.maximum(fits.total - fits.own, 0)
-    match = -np.log1p(shortfall) * loudness.weight
+    match = -np.log1p(shortfall)
     return Fit(
-        match=frames.sum(match) / loudness.length,
-        worst_match=frames.min(frames.moving_mean(match, WORST_FRAMES)),
+        match=loudness.mean(match),
+        worst_match=frames.min(frames.moving_mean(match * loudness.weight, WORST_FRAMES)),
+        word_match=aligned.word.mean(match[aligned.inside]),
         state_match=aligned.mean_of_states(2 ** (-shortfall / HALF_AT_BITS)),
         advantage=aligned.mean_of_states(_bounded(fits.own - fits.silence)),
-        speech=aligned.word.mean(_bounded(fits.total - fits.silence)[aligned.inside]),
+        likelihood=loudness.mean(fits.own / MOST_BITS),
     )
 
 
@@ -116,6 +122,7 @@ def shape_of(aligned: Aligned, loudness: Loudness) -> Shape:
         energy_outside=np.log(frames.sum(energy * outside) / frames.sum(energy) + LEAST_ENERGY_OUTSIDE),
         pause=np.log(np.maximum(loudness.longest_pause() / BRIEF_PAUSE_FRAMES, 1)),
         contrast=np.minimum(-frames.min(against_word) / MOST_CONTRAST_DB, 1),
+        depth=np.maximum(aligned.word.min(loudness.level[aligned.inside]), -MOST_DEPTH_DB) / MOST_CONTRAST_DB,
         held=np.log1p(visits.max(aligned.visit_sums(loudness.weight))),
         rushed=visits.mean(aligned.visit_frames == 1),
     )
@@ -128,4 +135,4 @@ def drift_between(one: Aligned, other: Aligned, frames: Runs) -> np.ndarray:
 
 def advantage_over(density: np.ndarray, aligned: Aligned, loudness: Loudness) -> np.ndarray:
     """(utterances,) of the word over another explanation, whose `density` is (frames,)."""
-    return loudness.frames.sum(_bounded(aligned.fits.own - density) * loudness.weight) / loudness.length
+    return loudness.mean(_bounded(aligned.fits.own - density))

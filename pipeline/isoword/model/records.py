@@ -36,7 +36,9 @@ def model_record(model: Model, keep: Keep) -> schema.ModelRecord:
         ],
         endpoints=model.endpoints,
         decoding=model.decoding,
-        verifier=None if model.verifier is None else _verifier_record(model.verifier, keep),
+        verifier=None
+        if model.verifier is None
+        else _verifier_record(model.verifier, _under("verifier", keep)),
         vocabulary=model.vocabulary,
         lexicon=model.lexicon,
         spelled=model.spelled,
@@ -150,19 +152,27 @@ def _pool_from(record: schema.PoolRecord, fetch: Fetch) -> Pool:
 
 
 def _verifier_record(verifier: Verifier, keep: Keep) -> schema.VerifierRecord:
-    junk = None
-    if verifier.junk is not None:
-        junk = schema.JunkRecord(
-            verifier.junk.member, _pool_record(verifier.junk.pool, _under("verifier/junk", keep))
-        )
+    junk = verifier.junk
     return schema.VerifierRecord(
-        keep("verifier/weights", verifier.weights), verifier.rivals, verifier.decibel, junk
+        weights=keep("weights", verifier.weights),
+        centre=keep("centre", verifier.centre),
+        adapted_centre=keep("adapted_centre", verifier.adapted_centre),
+        rivals=verifier.rivals,
+        decibel=verifier.decibel,
+        junk=None if junk is None else schema.JunkRecord(junk.member, _pool_record(junk.pool, keep)),
     )
 
 
 def _verifier_from(record: schema.VerifierRecord, fetch: Fetch) -> Verifier:
-    junk = None if record.junk is None else JunkModel(record.junk.member, _pool_from(record.junk.pool, fetch))
-    return Verifier(fetch(record.weights), record.rivals, record.decibel, junk)
+    junk = record.junk
+    return Verifier(
+        weights=fetch(record.weights),
+        centre=fetch(record.centre),
+        adapted_centre=fetch(record.adapted_centre),
+        rivals=record.rivals,
+        decibel=record.decibel,
+        junk=None if junk is None else JunkModel(junk.member, _pool_from(junk.pool, fetch)),
+    )
 
 
 def _network_record(network: Network, keep: Keep) -> schema.NetworkRecord:

@@ -79,6 +79,8 @@ class JunkRecord(Record):
 
 class VerifierRecord(Record):
     weights: ArrayName
+    centre: ArrayName
+    adapted_centre: ArrayName
     rivals: list[str]
     decibel: Annotated[float, Meta(gt=0)]
     junk: JunkRecord | None

@@ -8,7 +8,7 @@ from isoword.features.products import WIDTH_STEP
 from isoword.model.model import Member, Model
 from isoword.model.pool import Pool
 from isoword.model.tying import NEIGHBOURS, Tying
-from isoword.model.verifier import MEASURES, Verifier
+from isoword.model.verifier import MEASURES, JunkModel, Verifier
 
 SUM_TOLERANCE = 1e-3  # of probabilities that should add up to 1
 
@@ -107,11 +107,17 @@ def _sound_tying(tying: Tying, states: int) -> bool:
 
 
 def _sound_verifier(verifier: Verifier, members: list[Member]) -> bool:
-    if verifier.weights.shape[1:] != (len(MEASURES) + 1,) or not len(verifier.weights):
+    return (
+        verifier.weights.shape[1:] == (len(MEASURES) + 1,)
+        and len(verifier.weights) > 0
+        and verifier.centre.shape == verifier.adapted_centre.shape == (len(MEASURES),)
+        and (verifier.junk is None or _sound_junk(verifier.junk, members))
+    )
+
+
+def _sound_junk(junk: JunkModel, members: list[Member]) -> bool:
+    if junk.member >= len(members):
         return False
-    if verifier.junk is None:
-        return True
-    m, pool = verifier.junk
-    if m >= len(members) or members[m].adaptive:
-        return False
-    return _sound_pool(pool) and pool.means.shape[1:] == members[m].pool.means.shape[1:]
+    member = members[junk.member]
+    same_features = junk.pool.means.shape[1:] == member.pool.means.shape[1:]
+    return member.models_its_frames and not member.adaptive and same_features and _sound_pool(junk.pool)

@@ -7,40 +7,30 @@ import numpy as np
 
 from isoword.features.endpoints import has_sound
 from isoword.features.front_end import Clip
-from isoword.model.evidence import lead_of, mean_scores, measure
-from isoword.model.measures import Loudness
+from isoword.model.evidence import Evidence, lead_of, mean_scores
 from isoword.model.model import Model
-from isoword.model.verifier import Verifier
+from isoword.model.verifier import JunkModel
 
 
 class Hearing:
-    def __init__(self, model: Model, vocabulary: Sequence[str], clips: Sequence[Clip]) -> None:
+    def __init__(
+        self, model: Model, vocabulary: Sequence[str], clips: Sequence[Clip], decibel: float
+    ) -> None:
         words, observations = model.pronunciations(vocabulary), model.observe(clips, [""] * len(clips))
-        speech = observations.sets[0]
+        speech, chains = observations.sets[0], cache(lambda m: model.members[m].tying.chains(words))
         assert speech.loudness is not None
-        self._model, self._loudness = model, speech.loudness
-        self._chains = cache(lambda m: model.members[m].tying.chains(words))
-        self._features = model.first_features(observations)
-        self.vocabulary = vocabulary
-        self.loglik = mean_scores(model, self._chains, self._features.items())  # (clips, words)
+        self.vocabulary, self._features = vocabulary, model.first_features(observations)
+        self.loglik = mean_scores(model, chains, self._features.items())  # (clips, words)
         self.has_word = has_sound(speech) & np.isfinite(self.loglik.max(axis=1))  # (clips,)
+        self._best, decibels = self.loglik.argmax(axis=1), speech.loudness / decibel
+        self._evidence = Evidence(model, chains, self._features, words=self._best, decibels=decibels)
 
-    def measures(self, scale: float, verifier: Verifier) -> np.ndarray:
+    def measures(self, scale: float, *, junk: JunkModel | None = None, adapted: bool = False) -> np.ndarray:
         """(clips, measures) of each clip's best word."""
-        best = self.loglik.argmax(axis=1)
-        lead = lead_of(scale * self.loglik, best)
-        return measure(
-            self._model,
-            verifier,
-            self._chains,
-            self._features,
-            words=best,
-            lead=lead,
-            loudness=self._loudness,
-        )
+        return self._evidence.measures(lead_of(scale * self.loglik, self._best), junk, adapted=adapted)
 
-    def loud_frames(self, member: int, clips: np.ndarray, decibel: float, quietest_db: float) -> np.ndarray:
+    def loud_frames(self, member: int, clips: np.ndarray, quietest_db: float) -> np.ndarray:
         """A member's features in some of the clips, without the frames far under each one's peak."""
-        speech = self._features[member]
-        loudness = Loudness(self._loudness / decibel, speech.lengths)
-        return speech.frames[np.isin(loudness.frames.utterance, clips) & (loudness.level > quietest_db)]
+        loudness = self._evidence.loudness
+        wanted = np.isin(loudness.frames.utterance, clips) & (loudness.level > quietest_db)
+        return self._features[member].frames[wanted]

@@ -5,6 +5,9 @@ import warnings
 from dataclasses import replace
 
 import numpy as np
+from sklearn.exceptions import ConvergenceWarning
+from sklearn.linear_model import LogisticRegression
+from sklearn.mixture import GaussianMixture
 
 from isoword.features.choice import extract
 from isoword.model.model import Model
@@ -30,28 +33,26 @@ def with_junk(model: Model, examples: Examples, fresh: Hearing, right: np.ndarra
     verifier = model.verifier
     assert verifier is not None
     clips = list(each(lambda samples: extract(model.front_ends, samples), examples.junk))
-    junk = Hearing(model, fresh.vocabulary, clips)
+    junk = Hearing(model, fresh.vocabulary, clips, verifier.decibel)
     (pieces,) = np.nonzero(junk.has_word)
     if len(pieces) < LEAST_PIECES:
-        log.warning("the junk goes unused: it needs at least %d sounds, or 10 seconds", LEAST_PIECES)
+        log.warning("the junk goes unused: it needs at least %d sounds, or 15 seconds", LEAST_PIECES)
         return verifier
 
     member = _best_member(model)
+    added_variance = ADDED_VARIANCE * model.members[member].pool.variances.mean()
 
-    def learned_from(own: np.ndarray) -> Verifier:
-        frames = junk.loud_frames(member, own, verifier.decibel, QUIETEST_DB)
-        pooled = model.members[member].pool.variances.mean()
-        return replace(verifier, junk=JunkModel(member, _mixture(frames, ADDED_VARIANCE * pooled, seed)))
+    def learned_from(rows: np.ndarray) -> JunkModel:
+        return JunkModel(member, _mixture(junk.loud_frames(member, rows, QUIETEST_DB), added_variance, seed))
 
     # Each half is measured with a mixture that has not heard it, as new junk will be.
-    first, second = np.array_split(pieces, 2)
-    scale = model.decoding.scale
-    of_junk = np.vstack(
-        [junk.measures(scale, learned_from(other))[own] for own, other in ((first, second), (second, first))]
-    )
-    verifier = learned_from(pieces)
-    row = _log_odds(fresh.measures(scale, verifier)[right], of_junk, verifier.weights[0])
-    return replace(verifier, weights=np.vstack([verifier.weights, row]))
+    (first, second), scale = np.array_split(pieces, 2), model.decoding.scale
+    of_first = junk.measures(scale, junk=learned_from(second))[first]
+    of_second = junk.measures(scale, junk=learned_from(first))[second]
+    of_junk, learned = np.vstack([of_first, of_second]), learned_from(pieces)
+    of_words = fresh.measures(scale, junk=learned)[right]
+    row = _log_odds(of_words - verifier.centre, of_junk - verifier.centre, verifier.weights[0])
+    return replace(verifier, weights=np.vstack([verifier.weights, row]), junk=learned)
 
 
 def _best_member(model: Model) -> int:
@@ -62,9 +63,6 @@ def _best_member(model: Model) -> int:
 
 def _mixture(frames: np.ndarray, added_variance: float, seed: int) -> Pool:
     """A pool of one state."""
-    from sklearn.exceptions import ConvergenceWarning
-    from sklearn.mixture import GaussianMixture
-
     count = int(np.clip(len(frames) // FRAMES_A_GAUSSIAN, 1, MOST_GAUSSIANS))
     mixture = GaussianMixture(
         count,
@@ -83,11 +81,9 @@ def _mixture(frames: np.ndarray, added_variance: float, seed: int) -> Pool:
 def _log_odds(of_words: np.ndarray, of_junk: np.ndarray, other_word: np.ndarray) -> np.ndarray:
     """A row of a verifier's weights, from the fit to the mixture and the odds of any other word.
 
-    of_words, of_junk: (utterances, measures). other_word: the row for that kind of junk.
+    of_words, of_junk: (utterances, measures), centred. other_word: the row for that kind of junk.
     """
-    from sklearn.linear_model import LogisticRegression
-
-    constant, own_measure = np.eye(len(other_word))[[-1, MEASURES.index("junk")]]
+    constant, own_measure = np.eye(len(other_word))[[-1, MEASURES.index("over junk")]]
     rows = np.array([other_word, own_measure])
     inputs = np.vstack([of_words, of_junk]) @ rows[:, :-1].T + rows[:, -1]
     deviation = np.maximum(inputs.std(axis=0), 1e-6)
