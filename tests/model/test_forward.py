@@ -1,4 +1,5 @@
 import itertools
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -7,12 +8,11 @@ from hypothesis import strategies as st
 from scipy.stats import norm
 
 from isoword.features.speech import Speech
-from isoword.model.forward import TILE, forward_scores
+from isoword.model.forward import forward_scores
 from isoword.model.posteriors import Labels, posteriors
 from isoword.model.tying import Tying
 from isoword.model.word_hmm import word_hmm
 from isoword.parallel import using_threads
-from isoword.simd import LANES
 from random_models import WORDS, random_model, random_speech
 
 
@@ -49,6 +49,21 @@ def test_hard_utterances_equal_hmmlearn(kind):
     speech = Speech.of([frames], np.zeros(1, int))
     expected = hmmlearn_scores(pool, chains, speech)
     np.testing.assert_allclose(forward_scores(pool, chains, speech), expected, rtol=1e-5)
+    found = posteriors(pool, chains, speech, Labels.of(np.array([1])))
+    assert found.loglik[0] == pytest.approx(expected[0, 1], rel=1e-5)
+    np.testing.assert_allclose(np.bincount(found.frame, found.weight), 1, atol=0.02)
+
+
+def test_moves_that_hardly_ever_happen_equal_hmmlearn():
+    rng = np.random.default_rng(6)
+    pool, chains = random_model(rng)
+    rare = pool.transitions * rng.choice([1, 1e-4, 1e-9], pool.transitions.shape)
+    pool = replace(pool, transitions=rare / rare.sum(axis=1, keepdims=True))
+    speech = random_speech(rng, [12, 13, 40, 90])  # the shortest must skip all the way
+    expected = hmmlearn_scores(pool, chains, speech)
+    np.testing.assert_allclose(forward_scores(pool, chains, speech), expected, rtol=1e-5)
+    found = posteriors(pool, chains, speech, Labels.of(np.full(4, 3))).loglik
+    np.testing.assert_allclose(found, expected[:, 3], rtol=1e-5)
 
 
 def test_equals_the_sum_over_all_paths():
@@ -94,5 +109,4 @@ def test_a_large_vocabulary_equals_the_forward_backward_algorithm(utterances):
     speech = random_speech(rng, rng.integers(8, 40, utterances))
     utterance, word = np.indices((utterances, len(words))).reshape(2, -1)
     expected = posteriors(pool, chains, speech, Labels(utterance, word, np.ones(len(word)))).loglik
-    assert len(chains.trie.state) > TILE * LANES
     np.testing.assert_allclose(forward_scores(pool, chains, speech).ravel(), expected, rtol=1e-5)

@@ -30,7 +30,7 @@ class Distortions(NamedTuple):
 def distortion_maps(matrices: np.ndarray) -> np.ndarray:
     """Affine maps of a frame, (count, dimensions, dimensions + 1), as the kernel reads them."""
     count, dimensions, _ = matrices.shape
-    maps = np.zeros((count, dimensions + 1, whole.py_func(dimensions, LANES)), np.float32)
+    maps = np.zeros((count, dimensions + 1, whole(dimensions, LANES)), np.float32)
     maps[:, :, :dimensions] = matrices.transpose(0, 2, 1)
     return maps
 

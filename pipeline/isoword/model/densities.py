@@ -62,23 +62,39 @@ def evaluate(
         for k, value in enumerate((p0, p1, q0, q1, r0, r1, s0, s1)):
             store(shares, i * PANEL + k * LANES, value)
 
-    for half in range(0, PANEL, LANES):
-        largest, end = splat(NEVER), half
-        for i, state in enumerate(states):
-            begin, end = end, end + (pool.first[state + 1] - pool.first[state]) * PANEL
-            top, total = splat(NEVER), splat(0.0)
-            for at in range(begin, end, PANEL):
-                top = maximum(top, load(shares, at))
-            for at in range(begin, end, PANEL):
-                share = exp2(load(shares, at) - top)
-                store(shares, at, share)
-                total += share
-            inverse = 1.0 / total
-            for at in range(begin, end, PANEL):
-                store(shares, at, load(shares, at) * inverse)
-            top += log2(total)
-            store(density, i * PANEL + half, top)
-            largest = maximum(largest, top)
-        for at in range(half, len(states) * PANEL, PANEL):
-            store(density, at, load(density, at) - largest)
-        store(density, len(states) * PANEL + half, largest)
+    largest0 = largest1 = splat(NEVER)
+    end = 0
+    for i, state in enumerate(states):
+        begin, end = end, end + (pool.first[state + 1] - pool.first[state]) * PANEL
+        own0, own1 = _mix(shares, begin, end)
+        store(density, i * PANEL, own0)
+        store(density, i * PANEL + LANES, own1)
+        largest0, largest1 = maximum(largest0, own0), maximum(largest1, own1)
+    for at in range(0, len(states) * PANEL, PANEL):
+        store(density, at, load(density, at) - largest0)
+        store(density, at + LANES, load(density, at + LANES) - largest1)
+    store(density, len(states) * PANEL, largest0)
+    store(density, len(states) * PANEL + LANES, largest1)
+
+
+@inline
+def _mix(shares: np.ndarray, begin: int, end: int) -> tuple[Vector, Vector]:
+    """One state's log density. Its Gaussians' log densities, from `begin` to `end`, become their shares."""
+    top0, top1 = load(shares, begin), load(shares, begin + LANES)
+    if end - begin == PANEL:
+        store(shares, begin, splat(1.0))
+        store(shares, begin + LANES, splat(1.0))
+        return top0, top1
+    for at in range(begin + PANEL, end, PANEL):
+        top0, top1 = maximum(top0, load(shares, at)), maximum(top1, load(shares, at + LANES))
+    total0 = total1 = splat(0.0)
+    for at in range(begin, end, PANEL):
+        share0, share1 = exp2(load(shares, at) - top0), exp2(load(shares, at + LANES) - top1)
+        store(shares, at, share0)
+        store(shares, at + LANES, share1)
+        total0, total1 = total0 + share0, total1 + share1
+    inverse0, inverse1 = 1.0 / total0, 1.0 / total1
+    for at in range(begin, end, PANEL):
+        store(shares, at, load(shares, at) * inverse0)
+        store(shares, at + LANES, load(shares, at + LANES) * inverse1)
+    return top0 + log2(total0), top1 + log2(total1)

@@ -40,7 +40,7 @@ def estimate_transforms(
     little speech then gets a transform near the identity. One with a single utterance gets the identity.
     """
     prior, dims = expected(pool), speech.dimensions
-    table = np.zeros((len(pool.state), 2, whole.py_func(dims, LANES)), np.float32)
+    table = np.zeros((len(pool.state), 2, whole(dims, LANES)), np.float32)
     table[:, 0, :dims], table[:, 1, :dims] = 1 / pool.variances, pool.means / pool.variances
 
     def observed(found: Posteriors) -> Auxiliary:

@@ -14,18 +14,19 @@ from isoword.simd import (
     NEVER,
     aligned,
     broadcast,
-    factor,
+    from_mitchell,
     gather,
+    in_common_unit,
     kernel,
     load,
-    log2,
+    make_mitchell,
+    mitchell_product,
     store,
     whole,
 )
 
 BATCH = 2 * LANES  # utterances in one piece of work
 FEW = LANES // 2  # fewer utterances than this are quicker one at a time
-TILE = 64  # vectors
 
 
 class Wiring(NamedTuple):
@@ -36,7 +37,7 @@ class Wiring(NamedTuple):
     parent: np.ndarray  # (nodes,)
     grandparent: np.ndarray  # (nodes,)
     density: np.ndarray  # (nodes,) where the row of its state begins in a panel's densities
-    step: np.ndarray  # (nodes,) log probability of coming from the parent
+    step: np.ndarray  # (nodes,) the odds of coming from the parent, against staying there
     skip: np.ndarray  # (nodes,) and from the grandparent
 
 
@@ -81,11 +82,13 @@ def _forward(
     batch: np.ndarray,
     scores: np.ndarray,
 ) -> None:
-    """Fill the rows `batch` of `scores`. `batch` is sorted by falling length."""
+    """Fill the rows `batch` of `scores`. `batch` is sorted by falling length.
+
+    `alpha` holds Mitchell logarithms. Adding a whole number, such as a node's `start`, is exact in them.
+    """
     dims, nodes, states = frames.shape[1], len(wires.parent), len(wires.states)
     panel, alpha = aligned(dims * PANEL), aligned(nodes * (LANES if len(batch) >= FEW else 1))
     shares, density = aligned((len(wires.gaussians) + 3) * PANEL), aligned((states + 1) * PANEL)
-    rests = aligned(TILE * LANES)
     while len(batch):
         width = LANES if len(batch) >= FEW else 1  # of a node in alpha
         group, batch = batch[:width], batch[width:]
@@ -102,15 +105,14 @@ def _forward(
                     for d in range(dims):
                         panel[d * PANEL + k] = frame[d]
                 evaluate(pool, wires.states, wires.gaussians, panel, shares, density)
+                make_mitchell(density, states * PANEL)
             reached = trie.reachable[min(2 * t + 1, len(trie.reachable) - 1)]
             if t == 0:
                 for n in range(1, reached):
                     for lane in range(lanes):
                         alpha[n * width + lane] = trie.start[n] + density[wires.density[n] + lane]
             else:
-                advance(
-                    wires, width == 1, whole(reached * width, LANES) // LANES, density[column:], alpha, rests
-                )
+                advance(wires, width == 1, whole(reached * width, LANES) // LANES, density[column:], alpha)
             for lane, u in enumerate(group):
                 offset[lane] += density[states * PANEL + column + lane]
                 if t == bounds[u + 1] - bounds[u] - 1:
@@ -118,32 +120,23 @@ def _forward(
 
 
 @kernel
-def advance(
-    wires: Wiring, alone: bool, vectors: int, density: np.ndarray, alpha: np.ndarray, rests: np.ndarray
-) -> None:
+def advance(wires: Wiring, alone: bool, vectors: int, density: np.ndarray, alpha: np.ndarray) -> None:
     """One frame. A vector holds one node for several utterances, or several nodes for one that is `alone`.
 
-    Children come first, so that a parent still holds the frame before. A cell's work is cut into two
-    loops, since the processor overlaps short chains of operations better than long ones.
+    Children come first, so that a parent still holds the frame before.
     """
     _, _, parent, grandparent, row, step, skip = wires
-    for last in range(vectors - 1, -1, -TILE):
-        count = min(TILE, last + 1)
-        for k in range(count):
-            v = last - k
-            if alone:
-                stepped = gather(alpha, parent, v * LANES) + load(step, v * LANES)
-                skipped = gather(alpha, grandparent, v * LANES) + load(skip, v * LANES)
-            else:
-                stepped = load(alpha, parent[np.uintp(v)] * LANES) + broadcast(step, v)
-                skipped = load(alpha, grandparent[np.uintp(v)] * LANES) + broadcast(skip, v)
-            top, rest = factor(load(alpha, v * LANES), stepped, skipped)
-            store(alpha, v * LANES, top)
-            store(rests, k * LANES, rest)
-        for k in range(count):
-            v = last - k
-            here = gather(density, row, v * LANES) if alone else load(density, row[np.uintp(v)])
-            store(alpha, v * LANES, load(alpha, v * LANES) + log2(load(rests, k * LANES)) + here)
+    for v in range(vectors - 1, -1, -1):
+        at = v * LANES
+        if alone:
+            one_back, two_back = gather(alpha, parent, at), gather(alpha, grandparent, at)
+            step_odds, skip_odds, here = load(step, at), load(skip, at), gather(density, row, at)
+        else:
+            node = np.uintp(v)
+            one_back, two_back = load(alpha, parent[node] * LANES), load(alpha, grandparent[node] * LANES)
+            step_odds, skip_odds, here = broadcast(step, v), broadcast(skip, v), load(density, row[node])
+        unit, stayed, stepped, skipped = in_common_unit(load(alpha, at), one_back, two_back)
+        store(alpha, at, mitchell_product(unit, stayed + stepped * step_odds + skipped * skip_odds, here))
 
 
 @kernel
@@ -151,7 +144,7 @@ def _finish(pool: Packed, trie: Trie, alpha: np.ndarray, offset: float, row: np.
     """Sum each word's ways to end."""
     total = np.full(len(row), -np.inf)
     for k, node in enumerate(trie.end_node):
-        value = np.float64(alpha[node]) - pool.stay[trie.state[node]] + trie.end_weight[k]
+        value = from_mitchell(alpha[node]) - pool.stay[trie.state[node]] + trie.end_weight[k]
         if value > NEVER / 2:
             word = trie.end_word[k]
             high, gap = max(total[word], value), abs(total[word] - value)

@@ -13,17 +13,17 @@ BITS = 1 / np.log(2)  # in a nat
 
 
 class Packed(NamedTuple):
-    """A pool as the kernels read it, in base-2 logarithms.
+    """A pool as the kernels read it. Logarithms are to base 2.
 
     Each frame pays for staying in its state as part of its density, and a move gives that back. So the
-    commonest step adds no constant, whose rounding would pile up over a long utterance.
+    commonest step needs no constant, whose rounding would pile up over a long utterance.
     """
 
     first: np.ndarray  # (states + 1,) each state's first Gaussian
     coefficients: np.ndarray  # (gaussians, 2 * dimensions + 1): a, b, a, b, ..., c for c - Σ (a x + b)²
-    stay: np.ndarray  # (states,)
-    next: np.ndarray  # (states,) less stay
-    skip: np.ndarray  # (states,) less stay
+    stay: np.ndarray  # (states,) its log probability
+    next: np.ndarray  # (states,) the plain odds against staying
+    skip: np.ndarray  # (states,) likewise
 
 
 @dataclass(frozen=True)
@@ -61,10 +61,11 @@ class Pool:
 
     @cached_property
     def packed(self) -> Packed:
-        stay, onward, skip = np.log2(self.transitions).T
+        stay, onward, skip = self.transitions.T
         scale = np.sqrt(BITS / 2 / self.variances)
         table = np.empty((len(scale), 2 * scale.shape[1] + 1), np.float32)
         table[:, :-1:2], table[:, 1::2] = scale, -scale * self.means
         volume = np.log2(2 * np.pi * self.variances).sum(axis=1) / 2
-        table[:, -1] = np.log2(self.weights) - volume + stay[self.state]
-        return Packed(self.first, table, *(x.astype(np.float32) for x in (stay, onward - stay, skip - stay)))
+        table[:, -1] = np.log2(self.weights) - volume + np.log2(stay)[self.state]
+        moves = np.log2(stay), onward / stay, skip / stay
+        return Packed(self.first, table, *(x.astype(np.float32) for x in moves))

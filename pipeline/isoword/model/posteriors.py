@@ -8,11 +8,25 @@ import numpy as np
 from isoword.features.speech import Speech
 from isoword.model.chains import Chains, Positions
 from isoword.model.densities import PANEL, evaluate
-from isoword.model.pool import BITS, NEXT, SKIP, STAY, Packed, Pool
+from isoword.model.pool import BITS, Packed, Pool
+from isoword.model.trellis import Occupancy, backward, forward
 from isoword.parallel import each
-from isoword.simd import LANES, NEVER, aligned, exp2, kernel, load, log_add, splat, store, whole
+from isoword.simd import (
+    LANES,
+    NEVER,
+    inline,
+    kernel,
+    load,
+    make_mitchell,
+    matrix,
+    room_for,
+    store,
+    transpose,
+    whole,
+)
 
 NEGLIGIBLE = 1e-3  # smaller posteriors of a Gaussian on a frame are left out
+USUAL_ENTRIES = 6  # that are left for a frame; the list grows if there are more
 
 Result = TypeVar("Result")
 
@@ -67,6 +81,24 @@ def over_posteriors(
     return each(lambda block: use(posteriors(pool, chains, speech, labels.take(block))), blocks)
 
 
+class Pair(NamedTuple):
+    """One utterance with one word."""
+
+    first_frame: int
+    first_position: int
+    weight: float
+
+
+class Mixtures(NamedTuple):
+    """The states of one word, each of them once, as `evaluate` takes them."""
+
+    states: np.ndarray
+    gaussians: np.ndarray
+    density_at: np.ndarray  # (width,) for each position, where its state's row begins in a panel's densities
+    begin: np.ndarray  # (positions,) its state's first place in `gaussians`
+    end: np.ndarray  # (positions,) and one past the last
+
+
 @kernel
 def _posteriors(
     pool: Packed,
@@ -78,150 +110,153 @@ def _posteriors(
     words: np.ndarray,
     weights: np.ndarray,
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
-    dims = frames.shape[1]
     transitions, loglik = np.zeros((len(pool.stay), 3)), np.full(len(words), -np.inf)
     room = 0
     for u in utterances:
-        room += 6 * (bounds[u + 1] - bounds[u])
+        room += USUAL_ENTRIES * (bounds[u + 1] - bounds[u])
     index, weight, entries = np.empty((3, room), np.int32), np.empty(room, np.float32), 0
-    row_of, first_share = np.full(len(pool.stay), -1), np.zeros(len(pool.stay), np.int64)
-    states, gaussians = np.empty(len(pool.stay), np.int64), np.empty(pool.first[-1], np.int64)
-    panel, shares, grid = aligned(dims * PANEL), aligned(0), aligned(0)
-    density = aligned((len(pool.stay) + 1) * PANEL)
+    seen_at = np.empty(len(pool.stay), np.intp)
 
-    for pair, word in enumerate(words):
-        begin, length = bounds[utterances[pair]], bounds[utterances[pair] + 1] - bounds[utterances[pair]]
-        origin, size = chains.words[word], chains.words[word + 1] - chains.words[word]
-        if size == 0:
+    for k, word in enumerate(words):
+        pair = Pair(bounds[utterances[k]], chains.words[word], weights[k])
+        own_frames = frames[pair.first_frame : bounds[utterances[k] + 1]]
+        chain = chains.state[pair.first_position : chains.words[word + 1]]
+        if len(chain) == 0:
             continue
-        chain = chains.state[origin : origin + size]
-
-        # Only the states of this word are evaluated, each of them once.
-        used, mixed = 0, 0
-        for state in chain:
-            row_of[state] = -1
-        for state in chain:
-            if row_of[state] < 0:
-                states[used], row_of[state], first_share[state] = state, used, mixed
-                used += 1
-                for g in range(pool.first[state], pool.first[state + 1]):
-                    gaussians[mixed] = g
-                    mixed += 1
-        width, stride = whole(size, LANES), (mixed + 3) * PANEL
-        if len(shares) < stride * (length // PANEL + 1):
-            shares = aligned(2 * stride * (length // PANEL + 1))
-        if len(grid) < width * length:
-            grid = aligned(2 * width * length)
-        offset = 0.0
-        for t0 in range(0, length, PANEL):
-            count = min(PANEL, length - t0)
-            for k in range(count):
-                frame = frames[begin + t0 + k]
-                for d in range(dims):
-                    panel[d * PANEL + k] = frame[d]
-            evaluate(pool, states[:used], gaussians[:mixed], panel, shares[t0 // PANEL * stride :], density)
-            for n, state in enumerate(chain):
-                source, target = np.uintp(row_of[state] * PANEL), np.uintp(t0 * width + n)
-                for k in range(count):
-                    grid[target + np.uintp(k * width)] = density[source + np.uintp(k)]
-            for k in range(count):
-                offset += density[used * PANEL + k]
-                for n in range(size, width):
-                    grid[(t0 + k) * width + n] = 0
-
-        total, counts = _occupy(pool, chains, origin, size, length, grid)
+        mixtures = _mixtures_of(pool.first, chain, seen_at)
+        densities, shares, offset = _evaluate_word(pool, mixtures, own_frames)
+        total, arrivals, endings = forward(pool, chains, pair.first_position, len(chain), densities)
         if total < NEVER / 2:
             continue
-        loglik[pair] = (total + offset) / BITS
-
-        for n, state in enumerate(chain):
-            for move in range(3):
-                transitions[state, move] += weights[pair] * counts[move * width + n]
-            first, mixtures = pool.first[state], pool.first[state + 1] - pool.first[state]
-            if entries + length * mixtures > len(weight):
-                index, weight = _grown(index, weight, entries, 2 * (entries + length * mixtures))
-            for t in range(length):
-                occupancy = grid[np.uintp(t * width + n)]
-                if occupancy > negligible:
-                    at = t // PANEL * stride + first_share[state] * PANEL + t % PANEL
-                    for m in range(mixtures):  # write each, and keep those that count: no branch to guess
-                        posterior, e = occupancy * shares[np.uintp(at + m * PANEL)], np.uintp(entries)
-                        index[0, e], index[1, e], index[2, e] = begin + t, origin + n, first + m
-                        weight[e] = weights[pair] * posterior
-                        entries += posterior > negligible
+        loglik[k] = (total + offset) / BITS
+        occupancy = backward(arrivals, endings, negligible)
+        _add_moves(transitions, chain, occupancy.moves, pair.weight)
+        most = entries + _most_entries(mixtures, occupancy)
+        if most > len(weight):
+            index, weight = _grown(index, weight, entries, 2 * most)
+        entries = _add_entries(index, weight, entries, pair, mixtures, occupancy, shares, negligible)
     return index, weight[:entries], transitions, loglik
 
 
-@kernel
+@inline
+def _mixtures_of(first: np.ndarray, chain: np.ndarray, seen_at: np.ndarray) -> Mixtures:
+    """first: each state's first Gaussian. seen_at: (states,) room for each one's first position."""
+    size, most = len(chain), 0
+    for state in chain:
+        seen_at[state] = -1
+        most += first[state + 1] - first[state]
+    states, gaussians = np.empty(size, np.intp), np.empty(most, np.intp)
+    density_at = np.zeros(whole(size, LANES), np.intp)
+    begin, end = np.empty(size, np.intp), np.empty(size, np.intp)
+    state_count = gaussian_count = 0
+    for n, state in enumerate(chain):
+        earlier = seen_at[state]
+        if earlier >= 0:
+            density_at[n], begin[n], end[n] = density_at[earlier], begin[earlier], end[earlier]
+            continue
+        seen_at[state], density_at[n], begin[n] = n, state_count * PANEL, gaussian_count
+        states[state_count] = state
+        state_count += 1
+        for gaussian in range(first[state], first[state + 1]):
+            gaussians[gaussian_count] = gaussian
+            gaussian_count += 1
+        end[n] = gaussian_count
+    return Mixtures(states[:state_count], gaussians[:gaussian_count], density_at, begin, end)
+
+
+@inline
+def _evaluate_word(
+    pool: Packed, mixtures: Mixtures, frames: np.ndarray
+) -> tuple[np.ndarray, np.ndarray, float]:
+    """A word's states on an utterance's frames, one panel at a time.
+
+    Returns the (frames, width) densities, each over its frame's largest, as Mitchell logarithms; the shares
+    that `evaluate` gives, with a row for each panel; and the summed logarithms of those largest densities.
+    """
+    length, dims = frames.shape
+    panels, width, states = whole(length, PANEL) // PANEL, len(mixtures.density_at), len(mixtures.states)
+    densities, shares = matrix(panels * PANEL, width), matrix(panels, (len(mixtures.gaussians) + 3) * PANEL)
+    panel, by_state = room_for(whole(dims, LANES) * PANEL), room_for((states + 1) * PANEL)
+    offset = 0.0
+    for p in range(panels):
+        own = frames[p * PANEL : (p + 1) * PANEL]
+        _fill_panel(panel, own)
+        evaluate(pool, mixtures.states, mixtures.gaussians, panel, shares[p], by_state)
+        make_mitchell(by_state, states * PANEL)
+        for t in range(0, len(own), LANES):  # the lanes were frames, and become positions
+            for n in range(0, width, LANES):
+                transpose(by_state, mixtures.density_at[n:], t, densities, (p * PANEL + t) * width + n, width)
+        for t in range(len(own)):
+            offset += by_state[states * PANEL + t]
+    return densities[:length], shares, offset
+
+
+@inline
+def _fill_panel(panel: np.ndarray, frames: np.ndarray) -> None:
+    """Lay out up to PANEL frames for `evaluate`, repeating the last."""
+    count, dims = frames.shape
+    padded = matrix(count, dims)  # a load must not pass the end of `frames`
+    for at in range(0, count * dims - LANES + 1, LANES):
+        store(padded, at, load(frames, at))
+    for at in range(count * dims // LANES * LANES, count * dims):
+        padded.flat[at] = frames.flat[at]
+    starts = np.empty(PANEL, np.intp)
+    for t in range(PANEL):
+        starts[t] = min(t, count - 1) * dims
+    for t in range(0, PANEL, LANES):
+        for d in range(0, dims, LANES):
+            transpose(padded, starts[t:], d, panel, d * PANEL + t, PANEL)
+
+
+@inline
+def _add_moves(transitions: np.ndarray, chain: np.ndarray, moves: np.ndarray, weight: float) -> None:
+    """Count each move for the state that it leaves. STAY, NEXT and SKIP lead 0, 1 and 2 positions on."""
+    for move in range(3):
+        for n in range(move, len(chain)):
+            transitions[chain[n - move], move] += weight * moves[move, n]
+
+
+@inline
+def _most_entries(mixtures: Mixtures, occupancy: Occupancy) -> int:
+    most = 0
+    for n in range(len(mixtures.begin)):
+        most += (occupancy.end[n] - occupancy.begin[n]) * (mixtures.end[n] - mixtures.begin[n])
+    return most
+
+
+@inline
+def _add_entries(
+    index: np.ndarray,
+    weight: np.ndarray,
+    entries: int,
+    pair: Pair,
+    mixtures: Mixtures,
+    occupancy: Occupancy,
+    shares: np.ndarray,
+    negligible: float,
+) -> int:
+    """List the posteriors that aren't negligible, after so many `entries`, and return their new number.
+
+    Unsigned indexes spare Numba its test for negative ones.
+    """
+    for n in range(len(mixtures.begin)):
+        begin, count = mixtures.begin[n], mixtures.end[n] - mixtures.begin[n]
+        first_gaussian = mixtures.gaussians[begin]
+        for t in range(occupancy.begin[n], occupancy.end[n]):
+            here, panel = occupancy.table[np.uintp(t), np.uintp(n)], np.uintp(t // PANEL)
+            for m in range(count):  # write each, and keep those that count: no branch to guess
+                posterior = here * shares[panel, np.uintp((begin + m) * PANEL + t % PANEL)]
+                e = np.uintp(entries)
+                index[0, e], index[1, e] = pair.first_frame + t, pair.first_position + n
+                index[2, e], weight[e] = first_gaussian + m, pair.weight * posterior
+                entries += posterior > negligible
+    return entries
+
+
+@inline
 def _grown(index: np.ndarray, weight: np.ndarray, entries: int, room: int) -> tuple[np.ndarray, np.ndarray]:
     new_index, new_weight = np.empty((3, room), np.int32), np.empty(room, np.float32)
     for e in range(entries):
         new_index[0, e], new_index[1, e], new_index[2, e] = index[0, e], index[1, e], index[2, e]
         new_weight[e] = weight[e]
     return new_index, new_weight
-
-
-@kernel
-def _occupy(
-    pool: Packed, chains: Positions, origin: int, size: int, length: int, grid: np.ndarray
-) -> tuple[float, np.ndarray]:
-    """Turn `grid`, (frames, positions) log densities, into occupancies. Lanes are positions.
-
-    Returns the log-likelihood and the (3, positions) transition counts.
-    """
-    width = whole(size, LANES)
-    span = width + LANES  # the gap between rows stays NEVER, for loads that reach past an end
-    onward, skip, counts = aligned(span + LANES), aligned(span + LANES), aligned(3 * width)
-    alpha, beta = aligned(length * span + LANES), aligned(length * span + LANES)
-    for at in range(0, length * span + LANES, LANES):
-        store(alpha, at, splat(NEVER))
-        store(beta, at, splat(NEVER))
-    onward[:], skip[:] = NEVER, NEVER
-    last = length - 1
-    for n in range(size):
-        p = origin + n
-        state = chains.state[p]
-        if n + 1 < size and chains.depth[p + 1] >= 1:
-            onward[LANES + n] = pool.next[state]
-        if n + 2 < size and chains.depth[p + 2] >= 2:
-            skip[LANES + n] = pool.skip[state]
-        alpha[LANES + n] = chains.start[p] + grid[n]
-        if chains.final[p]:
-            beta[LANES + last * span + n] = grid[last * width + n] - pool.stay[state]
-
-    # Both include the density of their own frame. They run together, as each waits on its last step.
-    for t in range(1, length):
-        for n in range(0, width, LANES):
-            m = LANES + n
-            a, b = m + (t - 1) * span, m + (length - t) * span
-            stepped, skipped = (
-                load(alpha, a - 1) + load(onward, m - 1),
-                load(alpha, a - 2) + load(skip, m - 2),
-            )
-            store(alpha, a + span, log_add(load(alpha, a), stepped, skipped) + load(grid, t * width + n))
-            stepped, skipped = load(beta, b + 1) + load(onward, m), load(beta, b + 2) + load(skip, m)
-            here = load(grid, (last - t) * width + n)
-            store(beta, b - span, log_add(load(beta, b), stepped, skipped) + here)
-
-    total = np.float64(NEVER)
-    for n in range(size):
-        value = np.float64(beta[LANES + n]) + chains.start[origin + n]
-        if value > NEVER / 2:
-            total = max(total, value) + np.log2(1 + 2.0 ** -abs(total - value))
-    if total < NEVER / 2:
-        return total, counts
-    for n in range(0, width, LANES):
-        m = LANES + n
-        stays = steps = skips = splat(0.0)
-        for t in range(length):
-            at = m + t * span
-            before = load(alpha, at) - total
-            store(grid, t * width + n, exp2(before + load(beta, at) - load(grid, t * width + n)))
-            if t < last:
-                stays += exp2(before + load(beta, at + span))
-                steps += exp2(before + load(beta, at + span + 1) + load(onward, m))
-                skips += exp2(before + load(beta, at + span + 2) + load(skip, m))
-        store(counts, STAY * width + n, stays)
-        store(counts, NEXT * width + n, steps)
-        store(counts, SKIP * width + n, skips)
-    return total, counts
