@@ -6,7 +6,7 @@ from isoword.features.front_end import FrontEnd
 from isoword.features.projection import project
 from isoword.features.speech import Speech, allocate, bounds_of, group
 
-WARPS = ((0.86, 0.93), (1.16, 1.08))  # for each copy, the two factors that its voices take in turn
+WARPS = ((0.82, 0.91), (1.22, 1.1))  # for each copy, the two factors that its voices take in turn
 TWO_VOICES_FROM = 100  # utterances; a speaker with this many gives each copy two voices
 TEMPO = 0.2  # the largest change of duration, as a natural logarithm
 MIXING, SHIFT = 0.1, 0.1  # deviations of the entries of a random voice's map, in normalised features

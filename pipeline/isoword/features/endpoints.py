@@ -31,7 +31,7 @@ ENDPOINTS = EndpointOptions(
     least_mass=0.3,  # of the largest burst; a smaller one is a click or a breath
     edge_s=0.02,  # of frames whose windows straddle the edge of digital silence
     core=0.65,  # of the way to the peak: the word reaches this level, and talk in the background seldom does
-    reach_s=0.4,  # the weak sounds of a word lie this near to its core
+    reach_s=0.45,  # the weak sounds of a word lie this near to its core
 )
 
 

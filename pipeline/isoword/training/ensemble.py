@@ -17,32 +17,40 @@ from isoword.training.likelihood import Trainer
 from isoword.training.material import Material
 from isoword.training.members import MemberRecipe, train_member
 
-MEMBERS = (
-    MemberRecipe(context_frames=7),
+LINEAR_MEMBERS = (
+    MemberRecipe(context_frames=7, noisy=True),
     MemberRecipe(context_frames=4),
     MemberRecipe(context_frames=5, adaptive=True),
     MemberRecipe(context_frames=8, adaptive=True),
 )
-NETWORK_MEMBER = 1  # where there are noisy copies to learn from, the network takes this member's place
+NETWORK_NUMBER = len(LINEAR_MEMBERS)  # it follows them, where there are noisy copies to learn from
+NETWORK_SPEECH_IN_SILENCE = 1e-3  # its own silence has learned most other sounds
 
 
 def train_ensemble(base: Model, examples: Examples, settings: ModelSettings, *, seed: int) -> Model:
-    def trainer_for(index: int) -> Trainer:
-        return Trainer(settings, np.random.default_rng([seed, index]), whole_words=base.lexicon is None)
+    def trainer_for(number: int) -> Trainer:
+        return Trainer(settings, np.random.default_rng([seed, number]), whole_words=base.lexicon is None)
 
     material = Material(base, examples, trainer_for(0), warped=examples.worth_augmenting(settings), seed=seed)
-    use_network = examples.has_copies and base.members[0].pool.states <= network.MOST_STATES
     for_first_pass, for_adapting = material.for_first_pass(), material.for_adapting()
 
-    def train(index: int) -> tuple[Member, list[Step]]:
-        recipe, trainer = MEMBERS[index], trainer_for(index)
-        if use_network and index == NETWORK_MEMBER:
+    def train(number: int) -> tuple[Member, list[Step]]:
+        trainer = trainer_for(number)
+        if number == NETWORK_NUMBER:
             return _network_member(material, trainer.rng), []
+        recipe = LINEAR_MEMBERS[number]
         aligned = for_adapting if recipe.adaptive else for_first_pass
-        return train_member(recipe, trainer, aligned, phase=f"member {index}"), trainer.steps
+        member = train_member(
+            recipe, trainer, aligned, phase=f"member {number}", clean=material.clean_utterances
+        )
+        return member, trainer.steps
 
-    members, steps = zip(*each(train, range(len(MEMBERS))), strict=True)
-    model = replace(base, members=list(members), steps=steps[-1], augmented=material.warped)
+    numbers = list(range(len(LINEAR_MEMBERS)))
+    if examples.has_copies and base.members[0].pool.states <= network.MOST_STATES:
+        numbers.insert(0, NETWORK_NUMBER)  # it takes longest, so it starts first
+    trained = dict(zip(numbers, each(train, numbers), strict=True))
+    members = [trained[number][0] for number in sorted(trained)]
+    model = replace(base, members=members, steps=trained[numbers[-1]][1], augmented=material.warped)
     for front_end in examples.front_ends[1:]:
         model = add_front_end(model, front_end, material.originals, examples, settings, seed=seed)
     return calibrate(model, examples, seed=seed)
@@ -60,4 +68,4 @@ def _network_member(material: Material, rng: np.random.Generator) -> Member:
         recipe=network.NETWORK,
     )
     frames = np.bincount(aligned.states, minlength=member.pool.states)
-    return replace(member, pool=with_broad_silence(member.pool, frames, rng))
+    return replace(member, pool=with_broad_silence(member.pool, frames, rng, NETWORK_SPEECH_IN_SILENCE))

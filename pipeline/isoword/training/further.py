@@ -21,7 +21,7 @@ from isoword.model.model import Member, Model
 from isoword.model.tying import SILENCE
 from isoword.parallel import each
 from isoword.settings import ModelSettings
-from isoword.training.alignment import Alignment
+from isoword.training.aligned import AlignedSet
 from isoword.training.examples import Examples
 from isoword.training.lda import discriminant
 from isoword.training.likelihood import Trainer
@@ -49,13 +49,13 @@ class Batch(NamedTuple):
 
     clips: Sequence[Clip]
     trimmed: Observations
-    aligned: Alignment
+    aligned: AlignedSet
 
 
 def add_front_end(
     model: Model,
     front_end: FrontEnd,
-    originals: Alignment,
+    originals: AlignedSet,
     examples: Examples,
     settings: ModelSettings,
     *,
@@ -96,7 +96,7 @@ def add_front_end(
     return replace(model, feature_sets=[*model.feature_sets, feature_set], members=model.members + members)
 
 
-def _copies(examples: Examples, originals: Alignment, front_end: FrontEnd, *, dry: bool) -> list[Batch]:
+def _copies(examples: Examples, originals: AlignedSet, front_end: FrontEnd, *, dry: bool) -> list[Batch]:
     sets = examples.copy_sets(lambda copy: copy.dry == dry and front_end.kind in copy.clip)
     return [
         Batch([copy.clip for copy in own.copies], own.trimmed, originals.carried_to(own, examples))
@@ -143,7 +143,7 @@ def _nearest_frames(
 
 def _reduced(
     batches: Sequence[Batch], clock: FrontEnd, front_end: FrontEnd, reduction: np.ndarray
-) -> tuple[FeatureSet, Alignment]:
+) -> tuple[FeatureSet, AlignedSet]:
     """The feature set, and all batches in it, with each utterance normalised on its own."""
     reduced = [
         on_clock(batch.clips, batch.trimmed, clock=clock, front_end=front_end, reduction=reduction)
@@ -152,4 +152,4 @@ def _reduced(
     normaliser = Normaliser.fit(reduced[0], NORMALISING_WIDE)
     # Each batch's frames are let go as soon as they are normalised.
     parts = [batch.aligned.with_features(normaliser(reduced.pop(0).alone())) for batch in batches]
-    return FeatureSet(front_end, normaliser, reduction), Alignment.joined(parts)
+    return FeatureSet(front_end, normaliser, reduction), AlignedSet.joined(parts)

@@ -8,7 +8,7 @@ from isoword.model.history import Step
 from isoword.model.statistics import Moments
 from isoword.model.tying import SILENCE, Tying
 from isoword.settings import ModelSettings
-from isoword.training.alignment import Alignment
+from isoword.training.aligned import AlignedSet
 from isoword.training.baum_welch import baum_welch
 from isoword.training.clusters import cluster_states
 from isoword.training.data import TrainingSet, WordModels
@@ -61,7 +61,7 @@ class Trainer:
         models = self.passes(models, FLAT_START_PASSES, phase)
         if self._tied_states(tying, data):
             models = self.mix_up(models, phase, at_most=GAUSSIANS_BEFORE_TYING)
-            models = self.restart(tying, data, Alignment.by(models).moments())
+            models = self.restart(tying, data, AlignedSet.by(models).moments())
             phase = "tied states"
         if self.settings["gaussians"] == "auto":
             return self.mix_up(models, phase, at_most=BASE_GAUSSIANS + BASE_GAUSSIANS_PER_SPEAKER * speakers)

@@ -7,7 +7,7 @@ from isoword.features.projection import project
 from isoword.model.fmllr import apply_transforms, estimate_transforms
 from isoword.model.model import Member
 from isoword.model.options import DECODING
-from isoword.training.alignment import Alignment
+from isoword.training.aligned import AlignedSet
 from isoword.training.background import WEIGHT, with_broad_silence
 from isoword.training.data import WordModels
 from isoword.training.lda import DIMENSIONS, discriminant_matrix
@@ -19,24 +19,31 @@ GAUSSIANS_BEFORE_ADAPTING = 2  # a small model leaves more of a speaker's voice 
 class MemberRecipe(NamedTuple):
     context_frames: int  # on either side of a frame, for LDA
     adaptive: bool = False  # trained on features that fMLLR has adapted to each speaker
+    noisy: bool = False  # its Gaussians train on noisy copies too, and not only its LDA
     dimensions: int = DIMENSIONS
     weight: float = 1.0
     speech_in_silence: float = WEIGHT  # the weight of the Gaussians that silence borrows
 
 
 def train_member(
-    recipe: MemberRecipe, trainer: Trainer, aligned: Alignment, *, phase: str, feature_set: int = 0
+    recipe: MemberRecipe, trainer: Trainer, aligned: AlignedSet, *, phase: str, clean: int | None = None
 ) -> Member:
-    """aligned: normalised speech, in the member's feature set."""
-    speech = aligned.data.speech
-    matrix = discriminant_matrix(speech, *aligned.sample(), recipe.context_frames, recipe.dimensions)
-    aligned = aligned.with_features(project(speech, matrix))
+    """aligned: normalised speech, in the member's feature set.
+
+    clean: how many utterances come before the noisy copies, if any are among them.
+    """
+    matrix = discriminant_matrix(
+        aligned.data.speech, *aligned.sample(), recipe.context_frames, recipe.dimensions
+    )
+    if clean is not None and not recipe.noisy:
+        aligned = aligned.first(clean)
+    aligned = aligned.with_features(project(aligned.data.speech, matrix))
     models = trainer.restart(aligned.tying, aligned.data, aligned.moments(), vary=True)
     if recipe.adaptive:
         models = _adapted_to_speakers(trainer.mix_up(models, phase, at_most=GAUSSIANS_BEFORE_ADAPTING))
     models = trainer.mix_up(models, phase)
     pool = with_broad_silence(models.pool, trainer.occupancy, trainer.rng, recipe.speech_in_silence)
-    return Member(matrix, models.tying, pool, recipe.adaptive, feature_set, recipe.weight)
+    return Member(matrix, models.tying, pool, recipe.adaptive, weight=recipe.weight)
 
 
 def _adapted_to_speakers(models: WordModels) -> WordModels:

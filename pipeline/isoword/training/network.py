@@ -17,7 +17,7 @@ from isoword.features.products import WIDTH_STEP, aligned_copy, product
 from isoword.model.model import Member
 from isoword.model.pool import Pool
 from isoword.model.tying import GENERIC, SILENCE
-from isoword.training.alignment import Alignment
+from isoword.training.aligned import AlignedSet
 from isoword.training.descent import Descent
 
 log = logging.getLogger(__name__)
@@ -25,20 +25,20 @@ log = logging.getLogger(__name__)
 
 class NetworkRecipe(NamedTuple):
     # It looks further back than ahead, since the echo of what came before lies over a frame.
-    taps_ms: tuple[int, ...] = (-220, -170, -130, -100, -70, -50, -30, -10, 0, 10, 30, 50, 70, 100, 140)
-    widths: tuple[int, ...] = (192, 192, 192, 48)  # of the layers; the last gives the features
-    windows_a_frame: float = 6.0  # it trains on so many, for each frame of the original utterances
+    taps_ms: tuple[int, ...] = (-160, -110, -70, -50, -30, -20, -10, 0, 10, 20, 30, 50, 70)
+    widths: tuple[int, ...] = (192, 192, 48)  # of the layers; the last gives the features
+    windows_a_frame: float = 8.0  # it trains on so many, for each frame of the original utterances
     windows: tuple[int, int] = (60_000, 2_000_000)  # at least and at most
     batch: int = 256
-    step_size: float = 0.002
+    step_size: float = 0.0015
     warm_up_steps: int = 30
     silence_share: float = 0.3  # of its frames are used; they are many, and alike
     generic_share: float = 0.002  # of the speech teaches the state that stands for any unheard phone
     tempo: float = 0.15  # the largest change, as a natural logarithm
-    warp: float = 0.1  # the same for frequencies
+    warp: float = 0.2  # the same for frequencies
     mixing: float = 0.03  # the deviation of random entries in a window's map, which stand for other voices
     shift: float = 0.1  # and that of its offset, in normalised features
-    sharpness: float = 3.0  # its scores vary less than other members', so its variances are divided by this
+    sharpness: float = 3.75  # its scores vary less than other members', so its variances are divided by this
 
 
 NETWORK = NetworkRecipe()
@@ -49,7 +49,7 @@ LEAST_LOGIT = -30  # under the best; it keeps float32 away from its slow, denorm
 
 
 def train_network_member(
-    aligned: Alignment,
+    aligned: AlignedSet,
     base: Member,
     *,
     front_end: FrontEnd,

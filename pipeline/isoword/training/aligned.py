@@ -21,14 +21,14 @@ MOST_SAMPLED = 100_000  # frames that LDA looks at
 
 
 @dataclass(frozen=True)
-class Alignment:
+class AlignedSet:
     tying: Tying
     chains: Chains  # of the data's words
     data: TrainingSet
     position: np.ndarray  # (frames,) in `chains.state`, or NOWHERE
 
     @classmethod
-    def by(cls, models: WordModels) -> "Alignment":
+    def by(cls, models: WordModels) -> "AlignedSet":
         """Each frame at the position of its likeliest Gaussian."""
         position = np.full(len(models.data.speech.frames), NOWHERE, np.int32)
 
@@ -40,7 +40,7 @@ class Alignment:
         return cls(models.tying, models.chains, models.data, position)
 
     @classmethod
-    def joined(cls, parts: Sequence["Alignment"]) -> "Alignment":
+    def joined(cls, parts: Sequence["AlignedSet"]) -> "AlignedSet":
         """One after another. Each part's speakers stay apart from the others'."""
         speech = Speech.joined([part.data.speech for part in parts])
         data = replace(parts[0].data, speech=speech, word=np.concatenate([part.data.word for part in parts]))
@@ -51,17 +51,17 @@ class Alignment:
         """(frames,) in the pool of the models that aligned them."""
         return np.append(self.chains.state, SILENCE).astype(np.int32)[self.position]
 
-    def with_features(self, speech: Speech) -> "Alignment":
+    def with_features(self, speech: Speech) -> "AlignedSet":
         """The same utterances in other features."""
         return replace(self, data=self.data.with_features(speech))
 
-    def first(self, utterances: int) -> "Alignment":
+    def first(self, utterances: int) -> "AlignedSet":
         """Only so many utterances, without copying them."""
         speech = self.data.speech.first(utterances)
         data = replace(self.data, speech=speech, word=self.data.word[:utterances])
         return replace(self, data=data, position=self.position[: len(speech.frames)])
 
-    def carried_to(self, noisy: NoisySet, examples: Examples) -> "Alignment":
+    def carried_to(self, noisy: NoisySet, examples: Examples) -> "AlignedSet":
         """The alignment of noisy copies. This one must start with the examples themselves."""
         clock, bounds, copies = examples.front_ends[0], self.data.speech.bounds, noisy.trimmed.sets[0]
         position = np.full(len(copies.frames), NOWHERE, np.int32)
