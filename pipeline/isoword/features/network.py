@@ -6,10 +6,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from isoword.features.products import aligned_copy, aligned_matrix, product
+from isoword.features.products import aligned_copy, product
 from isoword.features.speech import Speech, allocate
 from isoword.parallel import each
-from isoword.simd import LANES, aligned, broadcast, kernel, load, store, whole
+from isoword.simd import LANES, broadcast, kernel, load, matrix, store, whole
 
 ROWS_AT_ONCE = 256  # their values stay in the processor's cache from one layer to the next
 
@@ -43,9 +43,7 @@ def windows(
         identity = distortion_maps(np.eye(speech.dimensions, speech.dimensions + 1)[None])
         varied = Distortions(np.ones(len(rows)), identity, np.zeros_like(rows))
     after = np.searchsorted(speech.bounds, rows, "right")
-    out = aligned_matrix(len(rows), len(taps) * speech.dimensions)
-    _windows(speech.frames, rows, speech.bounds[after - 1], speech.bounds[after] - 1, taps, *varied, out)
-    return out
+    return _windows(speech.frames, rows, speech.bounds[after - 1], speech.bounds[after] - 1, taps, *varied)
 
 
 def activations(inputs: np.ndarray, layers: list[Layer]) -> list[np.ndarray]:
@@ -92,10 +90,9 @@ def _windows(
     tempo: np.ndarray,
     maps: np.ndarray,
     which: np.ndarray,
-    out: np.ndarray,
-) -> None:
+) -> np.ndarray:
     dims, width = frames.shape[1], maps.shape[2]
-    window = aligned(len(taps) * dims + width)  # each tap's padding is overwritten by the next tap
+    out = matrix(len(rows), len(taps) * dims)
     for n, row in enumerate(rows):
         own_map = which[n] * (dims + 1) * width
         for k, tap in enumerate(taps):
@@ -104,7 +101,5 @@ def _windows(
                 mapped = load(maps, own_map + dims * width + j)
                 for d in range(dims):
                     mapped += broadcast(frames, t * dims + d) * load(maps, own_map + d * width + j)
-                store(window, k * dims + j, mapped)
-        target = out[n]
-        for j in range(len(target)):
-            target[j] = window[j]
+                store(out, (n * len(taps) + k) * dims + j, mapped)  # the next tap overwrites the padding
+    return out

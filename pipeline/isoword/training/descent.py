@@ -8,6 +8,7 @@ import numpy as np
 
 from isoword.features.network import Layer
 from isoword.features.products import aligned_copy, product
+from isoword.training.gradients import decay_and_add, move_against
 
 MOMENTUM = 0.9
 DAMPING = 0.1  # of the mean variance, added before the covariance is inverted
@@ -29,12 +30,10 @@ class Descent:
             self._measure(inputs)
         self._steps += 1
         for velocity, part in zip(self._velocity, gradient, strict=True):
-            velocity *= MOMENTUM
-            velocity += part
-        directions = product(self._whitening, self._velocity.weights), self._velocity.bias.copy()
+            decay_and_add(velocity.ravel(), MOMENTUM, part.ravel())
+        directions = product(self._whitening, self._velocity.weights), self._velocity.bias
         for values, direction in zip(self.layer, directions, strict=True):
-            direction *= size / np.sqrt(np.vdot(direction, direction) / direction.size + 1e-20)
-            values -= direction
+            move_against(values.ravel(), direction.ravel(), size)
 
     def _measure(self, inputs: np.ndarray) -> None:
         self._covariance = COVARIANCE_MEMORY * self._covariance + inputs.T @ inputs

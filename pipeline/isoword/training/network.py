@@ -13,12 +13,13 @@ import numpy as np
 from isoword.features.front_end import FrontEnd
 from isoword.features.network import Distortions, Layer, Network, activations, distortion_maps, windows
 from isoword.features.normalise import Normaliser
-from isoword.features.products import WIDTH_STEP, aligned_copy, product
+from isoword.features.products import WIDTH_STEP, aligned_copy, product, transposed_copy
 from isoword.model.model import Member
 from isoword.model.pool import Pool
 from isoword.model.tying import GENERIC, SILENCE
 from isoword.training.aligned import AlignedSet
 from isoword.training.descent import Descent
+from isoword.training.gradients import column_sums, pass_rectifier, softmax_errors
 
 log = logging.getLogger(__name__)
 
@@ -45,7 +46,6 @@ NETWORK = NetworkRecipe()
 MOST_STATES = 4000  # beyond this, as with many untied words, a softmax over the states takes too long
 WARPS, MAPS = 17, 2048
 LEAST_FRAMES = 3  # a state with fewer takes the generic state's mean
-LEAST_LOGIT = -30  # under the best; it keeps float32 away from its slow, denormal numbers
 
 
 def train_network_member(
@@ -129,25 +129,16 @@ class Learner:
         values, means = activations(inputs, self.layers), self.means.weights
         # -|z - mean|² / 2 is z · mean - |mean|² / 2, less a term that all states share.
         bias = self._log_priors - np.einsum("ds,ds->s", means, means) / 2
-        errors = _softmax(product(values[-1], means, bias=bias))
-        own = np.arange(len(states)), states
-        loss = -float(np.log(errors[own]).sum())
-        errors[own] -= 1
+        errors = product(values[-1], means, bias=bias)
+        loss = softmax_errors(errors, states)
 
-        by_means = product(values[-1], errors, transposed=True) - means * errors.sum(axis=0)
+        by_means = product(values[-1], errors, transposed=True)
+        by_means -= means * column_sums(errors)
         gradients = [Layer(by_means, self.means.bias)]  # that bias is unused, and stays 0
-        errors = product(errors, aligned_copy(means.T))
+        errors = product(errors, transposed_copy(means))
         for depth in reversed(range(len(self.layers))):
-            gradients.insert(0, Layer(product(values[depth], errors, transposed=True), errors.sum(axis=0)))
+            gradients.insert(0, Layer(product(values[depth], errors, transposed=True), column_sums(errors)))
             if depth:
-                errors = product(errors, aligned_copy(self.layers[depth].weights.T))
-                errors *= values[depth] > 0
+                errors = product(errors, transposed_copy(self.layers[depth].weights))
+                pass_rectifier(errors, values[depth])
         return loss, values, gradients
-
-
-def _softmax(logits: np.ndarray) -> np.ndarray:
-    """Of each row, in place."""
-    logits -= logits.max(axis=1, keepdims=True)
-    np.exp(np.maximum(logits, LEAST_LOGIT, out=logits), out=logits)
-    logits *= 1 / logits.sum(axis=1, keepdims=True)
-    return logits
