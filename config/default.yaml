@@ -45,6 +45,7 @@ model:
   gaussians: auto         # for each state
   tied_states: auto       # states in all; 0 keeps phones context-independent and whole words unshared
   silence: true           # optional silence before and after each word
+  pitch: auto             # use pitch; auto does if it tells the words apart, as tones do
   augment: true           # also train on copies with other voices, noise and echo
 
 refine:

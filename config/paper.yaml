@@ -13,6 +13,7 @@ model:
   states: 4               # for each phone
   gaussians: 12
   tied_states: 0          # context-independent phones
+  pitch: false
   augment: false
 
 refine:

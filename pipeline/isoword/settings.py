@@ -104,6 +104,9 @@ class ModelSettings(TypedDict):
         Setting("auto", "states in all; 0 keeps phones context-independent and whole words unshared"),
     ]
     silence: Annotated[bool, Setting(True, "optional silence before and after each word")]
+    pitch: Annotated[
+        bool | Auto, Setting("auto", "use pitch; auto does if it tells the words apart, as tones do")
+    ]
     augment: Annotated[bool, Setting(True, "also train on copies with other voices, noise and echo")]
 
 

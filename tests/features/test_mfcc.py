@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import librosa
 import numpy as np
 import pytest
@@ -7,6 +9,7 @@ from isoword.features.augment import augment
 from isoword.features.given import GivenFrames
 from isoword.features.mfcc import LOWEST_HZ, PREEMPHASIS, RANGE_DB, Mfcc, cosine_basis
 from isoword.features.speech import Speech
+from tones import say
 
 DEFAULTS = load_config()["features"]
 
@@ -18,7 +21,7 @@ def test_equals_librosa(rate, window, hop, fft):
         "f"
     )
     samples[rate // 2 : -rate // 4] = 0
-    mfcc = Mfcc.design(rate, DEFAULTS)
+    mfcc = replace(Mfcc.design(rate, DEFAULTS), pitch=None)
     power = librosa.feature.melspectrogram(
         y=librosa.effects.preemphasis(samples, coef=PREEMPHASIS, zi=0),
         **{"sr": rate, "n_fft": fft, "win_length": window, "hop_length": hop, "window": "hamming"},
@@ -38,7 +41,7 @@ def test_silent_short_and_clipped_audio_give_finite_frames(samples):
 
 @pytest.mark.parametrize("factor", [0.9, 1.0, 1.1])
 def test_a_warp_moves_a_peak_as_a_change_of_pitch_does(factor):
-    mfcc = Mfcc.design(8000, DEFAULTS)
+    mfcc = replace(Mfcc.design(8000, DEFAULTS), pitch=None)
     noise = np.random.default_rng(0).normal(0, 0.05, 8000)
     places = np.linspace(0, 23, 500)
 
@@ -59,3 +62,9 @@ def test_copies_are_new_speakers_at_other_tempos():
     assert len(set(copies.lengths[::3])) == 3
     for u in (0, 3, 5, 6, 8):
         np.testing.assert_allclose(copies[u][:, 0], np.linspace(0, 1, copies.lengths[u]), atol=1e-5)
+
+
+@pytest.mark.parametrize("gain", [1e-6, 0.01, 32_768, 1e30])
+def test_frames_dont_depend_on_the_recording_level(gain):
+    mfcc, samples = Mfcc.design(8000, DEFAULTS), say("ase", 0, np.random.default_rng(0))
+    np.testing.assert_allclose(mfcc(gain * samples), mfcc(samples), atol=2e-3)

@@ -17,6 +17,7 @@ def run(args: argparse.Namespace) -> None:
     import kaldiio
 
     from isoword.corpus.manifest import Corpus, kaldi_id
+    from isoword.features.pitch import PITCH_COLUMNS
     from isoword.stages.inputs import stored_frames
 
     outputs, ark, scp = Outputs(args.out), args.folder.absolute() / "feats.ark", args.folder / "feats.scp"
@@ -28,6 +29,8 @@ def run(args: argparse.Namespace) -> None:
         )
     corpus, lines = Corpus.load(outputs.corpus), []
     stored = stored_frames(outputs, "given" if corpus.has_frames else "mfcc", corpus.utterances)
+    if not corpus.has_frames:
+        stored = [frames[:, :-PITCH_COLUMNS] for frames in stored]
     with replacing(ark) as partial, partial.open("wb") as file:
         for utterance, frames in zip(corpus.utterances, stored, strict=True):
             key = kaldi_id(utterance.id)

@@ -7,10 +7,12 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
+import msgspec
 import numpy as np
 from platformdirs import user_cache_path
 
 from isoword.features.front_end import FrontEnd
+from isoword.features.pitch import PITCH, PITCH_COLUMNS, PitchOptions, pitch_features
 from isoword.files import replacing
 from isoword.settings import FeatureSettings
 
@@ -69,6 +71,7 @@ class Mfcc(FrontEnd):
     range_db: float = RANGE_DB
     floor_power: float = FLOOR_POWER
     level_frames: int = LEVEL_FRAMES  # 0 leaves the recording level in the frames
+    pitch: PitchOptions | None = PITCH  # with it, two more columns follow the cepstra
 
     @classmethod
     def design(cls, sample_rate: int, settings: FeatureSettings) -> "Mfcc":
@@ -95,7 +98,7 @@ class Mfcc(FrontEnd):
 
     @property
     def dimensions(self) -> int:
-        return self.cepstra
+        return self.cepstra + (PITCH_COLUMNS if self.pitch else 0)
 
     @cached_property
     def _taper(self) -> np.ndarray:
@@ -108,13 +111,21 @@ class Mfcc(FrontEnd):
         return cosine_basis(self.cepstra, len(self.filters)).T.astype(np.float32)
 
     def __call__(self, samples: np.ndarray) -> np.ndarray:
-        """(samples,) -> (frames, cepstra). A clip shorter than one frame is padded to one."""
-        from scipy.fft import rfft
-
+        """(samples,) -> (frames, dimensions). A clip shorter than one frame is padded to one."""
         signal = np.zeros(max(len(samples), self.fft_size), np.float32)
         signal[: len(samples)] = samples
         if self.level_frames and signal.any():
             signal /= np.abs(signal).max()
+        cepstra = self._cepstra(signal.copy())
+        if self.pitch is None:
+            return cepstra
+        times = self.times(np.arange(len(cepstra)))
+        return np.hstack([cepstra, pitch_features(signal, self.sample_rate, times, self.pitch)])
+
+    def _cepstra(self, signal: np.ndarray) -> np.ndarray:
+        """It overwrites `signal`."""
+        from scipy.fft import rfft
+
         signal[1:] -= self.preemphasis * signal[:-1]
         shape = 1 + (len(signal) - self.fft_size) // self.hop, self.fft_size
         frames = np.ndarray(shape, np.float32, signal, strides=(self.hop * signal.itemsize, signal.itemsize))
@@ -130,7 +141,7 @@ class Mfcc(FrontEnd):
         return frames[:, 0]
 
     def live(self, frames: np.ndarray) -> np.ndarray:
-        return has_spectrum(frames)
+        return has_spectrum(frames[:, : self.cepstra])
 
     def warp_matrix(self, factor: float) -> np.ndarray:
         """The map of MFCCs that multiplies the frequencies of their smooth spectrum by `factor`."""
@@ -140,8 +151,9 @@ class Mfcc(FrontEnd):
         knee = KNEE * top * min(factor, 1)
         sources = np.interp(centres, [0, knee, top], [0, knee / factor, top])
         places = np.interp(mel(sources), mel(centres), np.arange(bands))
-        matrix = cosine_basis(self.cepstra, bands) @ cosine_basis(self.cepstra, bands, places).T
-        return np.pad(matrix, ((0, 0), (0, 1)))
+        matrix, size = np.eye(self.dimensions, self.dimensions + 1), self.cepstra
+        matrix[:size, :size] = cosine_basis(size, bands) @ cosine_basis(size, bands, places).T
+        return matrix
 
     def fields(self) -> dict[str, Any]:
         return {
@@ -154,6 +166,7 @@ class Mfcc(FrontEnd):
             "range_db": self.range_db,
             "floor_power": self.floor_power,
             "level_frames": self.level_frames,
+            "pitch": msgspec.to_builtins(self.pitch),
         }
 
     @classmethod
@@ -168,6 +181,7 @@ class Mfcc(FrontEnd):
             range_db=float(fields["range_db"]),
             floor_power=float(fields["floor_power"]),
             level_frames=max(int(fields["level_frames"]), 0),
+            pitch=msgspec.convert(fields["pitch"], PitchOptions | None),
         )
         sizes_agree = mfcc.filters.ndim == 2 and 0 < mfcc.hop <= mfcc.window <= mfcc.fft_size
         if not (sizes_agree and 0 < mfcc.cepstra <= len(mfcc.filters) and mfcc.fft_size < mfcc.sample_rate):

@@ -56,7 +56,7 @@ def trim(
     clips: Sequence[Clip], speakers: np.ndarray, clock: FrontEnd, options: EndpointOptions
 ) -> Observations:
     """The frames of the first front end, without the background far from the speech."""
-    whole = [clip[clock.kind] for clip in clips]
+    whole = [clip[clock.kind][:, : clock.dimensions] for clip in clips]  # stored frames may have pitch too
     spans = [speech_span(frames, clock, options) for frames in whole]
     speech = Speech.of(
         [frames[first:end] for frames, (first, end) in zip(whole, spans, strict=True)], speakers

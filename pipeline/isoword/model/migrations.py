@@ -27,7 +27,13 @@ def from_format_1(old: Header, array: Callable[[str], np.ndarray]) -> Header:
     else:
         hop_s = mfcc["hop"] / mfcc["sample_rate"]
         settings = {key: mfcc[key] for key in ("sample_rate", "window", "hop", "cepstra")}
-        settings |= {"preemphasis": 0.97, "range_db": 70.0, "floor_power": 1e-10, "level_frames": 0}
+        settings |= {
+            "preemphasis": 0.97,
+            "range_db": 70.0,
+            "floor_power": 1e-10,
+            "level_frames": 0,
+            "pitch": None,
+        }
         front_end = {"kind": "mfcc", "settings": settings, "arrays": {"filters": mfcc["filters"]}}
     normalising = {"loud": 0.25, "quiet_weight": 0.2, "mean_prior_frames": 30, "variance_prior_frames": 300}
     endpoints = {  # it counted frames, whatever their hop

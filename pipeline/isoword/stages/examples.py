@@ -13,6 +13,7 @@ from isoword.outputs import Outputs
 from isoword.settings import Config
 from isoword.stages.inputs import run_front_ends, stored_clips
 from isoword.training.examples import Examples
+from isoword.training.tones import with_pitch_if_useful
 
 
 def fold_examples(
@@ -32,7 +33,7 @@ def fold_examples(
             read_utterances([utterances[u] for u in chosen], sample_rate=corpus.sample_rate, channel=channel)
         )
 
-    return Examples(
+    examples = Examples(
         front_ends,
         stored_clips(outputs, front_ends, utterances),
         words=[utterance.word for utterance in utterances],
@@ -44,6 +45,7 @@ def fold_examples(
         recordings=None if corpus.has_frames else recordings,
         junk=_junk(config["corpus"]["junk"], corpus) if with_junk else (),
     )
+    return with_pitch_if_useful(examples, config["model"]["pitch"])
 
 
 def _junk(path: str | None, corpus: Corpus) -> list[np.ndarray]:

@@ -10,11 +10,13 @@ from isoword.training.ensemble import train_ensemble
 from isoword.training.examples import Examples
 from isoword.training.finish import finish_model
 from isoword.training.refine import refine_base
+from isoword.training.tones import with_pitch_if_useful
 
 
 def train_model(examples: Examples, config: Config) -> Model:
     """The recommended system."""
     system, seed = config["recommended"]["system"], config["seed"]
+    examples = with_pitch_if_useful(examples, config["model"]["pitch"])
     base = train_base(examples, config["model"], seed=seed)
     if system == "sat":
         model = train_ensemble(base, examples, config["model"], seed=seed)
