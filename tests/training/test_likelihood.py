@@ -16,7 +16,8 @@ from isoword.training.data import TrainingSet, WordModels
 from isoword.training.examples import Examples
 from isoword.training.lda import discriminant_matrix
 from isoword.training.mixtures import split
-from isoword.training.tree import grow_tree
+from isoword.training.tree import SMOOTHING_FRAMES, grow_tree
+from isoword.training.variances import pooled_variance, smoothed_variance
 from random_models import random_fit, random_model
 
 
@@ -146,3 +147,29 @@ def test_the_m_step_gives_the_map_estimates_for_states_of_unequal_size():
     pooled = found.scatter.sum(axis=0) / found.count.sum()
     expected = np.maximum((found.scatter + 30 * pooled) / (found.count[:, None] + 30), pooled / 2)
     np.testing.assert_allclose(pool.variances, expected, rtol=1e-3)
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_the_trees_first_split_gains_the_most_likelihood(seed):
+    rng = np.random.default_rng(seed)
+    words = [[(before, "a", after)] for before in "bcd" for after in "bcd"]
+    untied = Tying.untied(list("abcd"), np.ones(4, int), silence=True)
+    chains, around = untied.contexts(words)
+    frames = [
+        rng.normal(rng.normal(size=3), rng.uniform(0.3, 2, 3), (n, 3)) for n in rng.integers(60, 200, 45)
+    ]
+    positions = Moments(np.array([[len(x), *x.sum(axis=0), *(x * x).sum(axis=0)] for x in frames]))
+    pooled = pooled_variance(positions.merged(chains.state, untied.states))
+
+    def loglik(state):
+        classes = positions.merged(np.unique(state, return_inverse=True)[1], len(set(state)))
+        return -classes.count @ np.log(smoothed_variance(classes, pooled, SMOOTHING_FRAMES)).sum(axis=1) / 2
+
+    tied = grow_tree(untied, words, positions, untied.states + 1)
+    best = max(
+        loglik(np.where((chains.state == root) & answers, -1, chains.state))
+        for root in range(GENERIC + 1, untied.states)
+        for question in tied.questions
+        for answers in question[around].T
+    )
+    assert loglik(tied.chains(words).state) == pytest.approx(best, rel=1e-6)

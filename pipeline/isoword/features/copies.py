@@ -121,7 +121,8 @@ class Scenery:
         if rng.random() < conditions.echo_share:
             spectrum *= rfft(self._rooms[rng.integers(ROOMS)], size)
         microphone = self._microphones[rng.integers(MICROPHONES)]
-        spectrum *= microphone[np.arange(len(spectrum)) * MICROPHONE_POINTS // len(spectrum)]
+        edges = np.ceil(np.arange(MICROPHONE_POINTS + 1) * (len(spectrum) / MICROPHONE_POINTS)).astype(int)
+        spectrum *= microphone.repeat(edges[1:] - edges[:-1])
         return irfft(spectrum, size)[:length], Timing(before / self.rate, speed)
 
     def _talk(self, dry: np.ndarray, length: int, rng: np.random.Generator) -> np.ndarray:
@@ -169,4 +170,6 @@ def _stretch(sounds: Sequence[np.ndarray], length: int, rng: np.random.Generator
     """So many samples of one of the sounds, which starts again where it ends."""
     sound = sounds[int(rng.integers(len(sounds)))]
     first = rng.integers(len(sound))
-    return np.tile(sound, 1 + (first + length) // len(sound))[first : first + length]
+    if first + length > len(sound):
+        sound = np.tile(sound, 1 + (first + length) // len(sound))
+    return sound[first : first + length]

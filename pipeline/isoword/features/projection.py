@@ -40,7 +40,7 @@ def _project(
 ) -> None:
     dims = frames.shape[1]
     outputs, inputs = matrices.shape[1], matrices.shape[2] - 1
-    reach, width = inputs // dims // 2, whole(outputs, LANES)
+    reach, width = inputs // dims // 2, whole(outputs, 2 * LANES)
     columns, rows = aligned((inputs + 1) * width), aligned(4 * width)
     for u in range(len(which)):
         if u == 0 or which[u] != which[u - 1]:
@@ -53,19 +53,23 @@ def _project(
             source = frames[first + min(max(t - reach, 0), count - 1)]
             for d in range(dims):
                 padded[t, d] = source[d]
-        for t in range(0, count, 4):  # four frames at once keep the multipliers busy
-            for i in range(0, width, LANES):
-                a = b = c = e = load(columns, inputs * width + i)
+        for t in range(0, count, 4):
+            for i in range(0, width, 2 * LANES):  # 4 frames by 2 vectors keep the multipliers busy
+                a0 = b0 = c0 = e0 = load(columns, inputs * width + i)
+                a1 = b1 = c1 = e1 = load(columns, inputs * width + i + LANES)
                 for j in range(inputs):
-                    column, at = load(columns, j * width + i), t * dims + j
-                    a += column * broadcast(padded, at)
-                    b += column * broadcast(padded, at + dims)
-                    c += column * broadcast(padded, at + 2 * dims)
-                    e += column * broadcast(padded, at + 3 * dims)
-                store(rows, i, a)
-                store(rows, width + i, b)
-                store(rows, 2 * width + i, c)
-                store(rows, 3 * width + i, e)
+                    low, high = load(columns, j * width + i), load(columns, j * width + i + LANES)
+                    x = broadcast(padded, t * dims + j)
+                    a0, a1 = a0 + low * x, a1 + high * x
+                    x = broadcast(padded, (t + 1) * dims + j)
+                    b0, b1 = b0 + low * x, b1 + high * x
+                    x = broadcast(padded, (t + 2) * dims + j)
+                    c0, c1 = c0 + low * x, c1 + high * x
+                    x = broadcast(padded, (t + 3) * dims + j)
+                    e0, e1 = e0 + low * x, e1 + high * x
+                for k, (low, high) in enumerate(((a0, a1), (b0, b1), (c0, c1), (e0, e1))):
+                    store(rows, k * width + i, low)
+                    store(rows, k * width + i + LANES, high)
             for k in range(min(4, count - t)):
                 source, target = rows[k * width :], out[first + t + k]
                 for i in range(outputs):

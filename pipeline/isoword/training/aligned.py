@@ -11,7 +11,7 @@ import numpy as np
 from isoword.features.speech import Speech
 from isoword.model.chains import Chains
 from isoword.model.posteriors import Posteriors
-from isoword.model.statistics import Moments, moments
+from isoword.model.statistics import Moments, Part, moments
 from isoword.model.tying import SILENCE, Tying
 from isoword.training.data import TrainingSet, WordModels
 from isoword.training.examples import Examples, NoisySet
@@ -85,11 +85,10 @@ class AlignedSet:
     def moments(self) -> Moments:
         """Of the frames at each position."""
         speech, size = self.data.speech, len(self.chains.state)
-        parts = []
-        for block in speech.blocks(np.arange(len(speech))):  # few enough frames to add up in float32
+
+        def of_block(block: slice) -> Part:  # few enough frames to add up in float32
             rows = np.arange(speech.bounds[block.start], speech.bounds[block.stop], dtype=np.int32)
             rows = rows[self.position[rows] != NOWHERE]
-            parts.append(
-                moments(speech.frames, rows, self.position[rows], np.ones(len(rows), np.float32), size)
-            )
-        return Moments.total(parts, size, speech.dimensions)
+            return moments(speech.frames, rows, self.position[rows], np.ones(len(rows), np.float32), size)
+
+        return Moments.total(map(of_block, speech.blocks(np.arange(len(speech)))), size, speech.dimensions)

@@ -5,20 +5,15 @@ from dataclasses import replace
 
 import numpy as np
 
+from isoword.model.pool import BITS
 from isoword.model.statistics import Moments
 from isoword.model.tying import GENERIC, Pronunciations, Tying
-from isoword.training.variances import pooled_variance, smoothed_variance
+from isoword.simd import LANES, aligned, broadcast, kernel, load, log2, maximum, splat, store, whole
+from isoword.training.variances import pooled_variance
 
 LEAST_FRAMES = 50  # in a leaf
 SMOOTHING_FRAMES = 20.0
 ASKED = 0.3  # the share of questions that each node tries, when trees are to differ
-
-
-def _loglik(table: np.ndarray, variance: np.ndarray) -> np.ndarray:
-    """Of each class's frames under one Gaussian, less a constant for each frame."""
-    classes = Moments(table)
-    spread = smoothed_variance(classes, variance, SMOOTHING_FRAMES)
-    return -0.5 * classes.count * np.log(spread / variance).sum(axis=-1)
 
 
 def find_questions(roots: Moments, tying: Tying, variance: np.ndarray) -> np.ndarray:
@@ -55,13 +50,14 @@ def grow_tree(
     roots = positions.merged(chains.state, tying.states)
     variance = pooled_variance(roots)
     questions = find_questions(roots, tying, variance)
-    answers = questions[:, around].transpose(1, 2, 0).reshape(len(around), -1)  # (positions, asks)
+    answers = questions.T.copy()[around].reshape(len(around), -1)  # (positions, asks)
     table, variance = positions.table.astype(np.float32), variance.astype(np.float32)
     nodes = tying.nodes.tolist()
     heap: list[tuple[float, int, int, np.ndarray]] = []
 
     def consider(node: int, members: np.ndarray) -> None:
-        rows, total = table[members], table[members].sum(axis=0)
+        rows = table[members]
+        total = rows.sum(axis=0)
         if total[0] < 2 * LEAST_FRAMES:
             return
         said = answers[members].astype(np.float32)
@@ -69,8 +65,7 @@ def grow_tree(
         allowed = (count >= LEAST_FRAMES) & (total[0] - count >= LEAST_FRAMES)
         asks = np.flatnonzero(allowed if rng is None else allowed & (rng.random(len(count)) < ASKED))
         if len(asks):
-            yes = said[:, asks].T @ rows
-            gain = _loglik(yes, variance) + _loglik(total - yes, variance) - _loglik(total, variance)
+            gain = _gains(rows.T @ said.take(asks, axis=1), total, variance)
             heapq.heappush(heap, (-gain.max(), node, asks[gain.argmax()], members))
 
     for root in range(GENERIC + 1, len(nodes)):
@@ -87,3 +82,30 @@ def grow_tree(
     leaf = grown[:, 0] < 0
     grown[leaf, 1] = np.arange(leaf.sum())
     return replace(tying, questions=questions, nodes=grown)
+
+
+@kernel
+def _gains(yes: np.ndarray, total: np.ndarray, variance: np.ndarray) -> np.ndarray:
+    """How much log-likelihood each question gains, if the frames on each side get one Gaussian.
+
+    total: a row of `Moments.table`, for all the frames. yes: a column of the same for each question.
+    """
+    size, asks = yes.shape
+    dims, width = len(variance), whole(2 * asks + 1, LANES)
+    classes, loglik = aligned(size * width), aligned(width)  # lanes are the yeses, the noes and the total
+    for k in range(size):
+        yeses, noes, both = classes[k * width :], classes[k * width + asks :], total[k]
+        for ask in range(asks):
+            yeses[ask], noes[ask] = yes[k, ask], both - yes[k, ask]
+        noes[asks] = both
+    for c in range(0, width, LANES):
+        count, volume = maximum(load(classes, c), 1.0), splat(0.0)
+        for d in range(dims):
+            sums, squares = load(classes, (1 + d) * width + c), load(classes, (1 + dims + d) * width + c)
+            relative_scatter = maximum(squares - sums * sums / count, 0.0) / broadcast(variance, d)
+            volume += log2((relative_scatter + SMOOTHING_FRAMES) / (count + SMOOTHING_FRAMES))
+        store(loglik, c, count * volume * (-0.5 / BITS))
+    gains = np.empty(asks, np.float32)
+    for ask in range(asks):
+        gains[ask] = loglik[ask] + loglik[asks + ask] - loglik[2 * asks]
+    return gains
