@@ -10,7 +10,7 @@ from functools import cache
 import numpy as np
 from msgspec import Struct
 
-from isoword.simd import LANES, NEVER, aligned, broadcast, kernel, load, maximum, splat, store
+from isoword.simd import LANES, NEVER, aligned, broadcast, kernel, load, matrix, maximum, splat, store
 
 PITCH_COLUMNS = 2  # the pitch, then the voicing
 # The tracker's grid is part of the model format.
@@ -18,7 +18,7 @@ WORKING_RATE = 4000  # or the nearest that divides the audio's rate
 SHORTEST_LAG, LAGS = 8, 64  # in samples at that rate: from 500 Hz down to 56 Hz
 WINDOW = 120  # samples that are compared, 30 ms
 LARGEST_STEP = 8  # lags, from one frame to the next
-_AROUND = np.array([[-1], [0], [1]])
+MARGIN = WINDOW + SHORTEST_LAG + LAGS  # of zeros around the audio, so that every window lies inside
 
 
 class PitchOptions(Struct, frozen=True, forbid_unknown_fields=True):
@@ -43,12 +43,7 @@ PITCH = PitchOptions(
 def pitch_features(samples: np.ndarray, rate: int, times: np.ndarray, options: PitchOptions) -> np.ndarray:
     """(times, 2) the log pitch about the utterance's own mean, and the voicing from 0 to 1."""
     hertz, voicing = track_pitch(samples, rate, times, options)
-    log_pitch, weights = np.log(hertz), voicing**4 + 1e-6
-    change = np.clip(
-        log_pitch - weights @ log_pitch / weights.sum(), -options.largest_change, options.largest_change
-    )
-    trust = np.minimum(voicing / options.sure_voicing, 1) ** 2
-    return np.column_stack([trust * change, voicing]).astype(np.float32)
+    return _columns(hertz, voicing, options.sure_voicing, options.largest_change)
 
 
 def track_pitch(
@@ -56,17 +51,11 @@ def track_pitch(
 ) -> tuple[np.ndarray, np.ndarray]:
     """The pitch in Hz and the correlation at that period, at each of `times`."""
     step = max(round(rate / WORKING_RATE), 1)
-    margin = WINDOW + SHORTEST_LAG + LAGS  # of zeros, so that every window lies inside
-    low = _low_passed(samples - samples.mean(), _low_pass(step), step, margin)
-    starts = np.round(times * rate / step).astype(np.int64) + margin - (WINDOW + LAGS // 2) // 2
-    ballast = (options.ballast * WINDOW * float(np.square(low).max())) ** 2 + 1e-20
-    products, energies = _correlate(low, starts)
-    correlations = products / np.sqrt(energies + np.float32(ballast))
+    low = _low_passed(samples, float(samples.sum()) / len(samples), _low_pass(step), step)
+    correlations = _correlate(low, times * rate / step, options.ballast)
     path = _best_lags(correlations, *_penalties(options.lag_penalty, options.step_penalty))
-    shorter, peak, longer = correlations[np.arange(len(path)), np.clip(path + _AROUND, 0, LAGS - 1)]
-    bend = np.minimum(shorter - 2 * peak + longer, -1e-4)
-    fraction = np.clip((shorter - longer) / (2 * bend), -0.5, 0.5)  # to the top of a parabola through them
-    return rate / step / (SHORTEST_LAG + path + fraction), np.maximum(peak, 0)
+    periods, voicing = _peaks(correlations, path)
+    return rate / step / periods, voicing
 
 
 @cache
@@ -86,35 +75,51 @@ def _penalties(lag_penalty: float, step_penalty: float) -> tuple[np.ndarray, np.
 
 
 @kernel
-def _low_passed(samples: np.ndarray, taps: np.ndarray, step: int, margin: int) -> np.ndarray:
-    """Every `step`th filtered sample, between margins of zeros."""
-    half, count = len(taps) // 2, len(samples) // step
-    padded, low = np.zeros(len(samples) + len(taps), np.float32), np.zeros(count + 2 * margin, np.float32)
-    for n in range(len(samples)):
-        padded[half + n] = samples[n]
-    out = low[margin:]
-    for k, tap in enumerate(taps):
-        source = padded[k:]
-        for n in range(count):
-            out[n] += tap * source[np.uintp(n * step)]
-    return low
+def _low_passed(samples: np.ndarray, mean: float, taps: np.ndarray, step: int) -> np.ndarray:
+    """Every `step`th filtered sample, less the mean, between margins of zeros."""
+    count, reach = len(samples) // step, len(taps) // 2 // step
+    width = count + 2 * reach + 1
+    phases = aligned(step * width)  # row p holds samples p, p + step, ..., so that a tap reads whole vectors
+    for p in range(step):
+        source, row = samples[p::step], phases[p * width + reach :]
+        for n in range(len(source)):
+            row[n] = source[n] - np.float32(mean)
+    low = aligned(count + 2 * MARGIN)
+    for k in range(len(taps)):
+        first = k % step * width + k // step
+        for n in range(0, count, LANES):
+            store(low, MARGIN + n, load(low, MARGIN + n) + broadcast(taps, k) * load(phases, first + n))
+    store(low, MARGIN + count, splat(0.0))  # what the last vector held too many
+    return low[: count + 2 * MARGIN]
 
 
 @kernel
-def _correlate(low: np.ndarray, starts: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """(frames, lags) each window's product with a later one, and the product of their energies."""
-    products, energies = np.empty((len(starts), LAGS), np.float32), np.empty((len(starts), LAGS), np.float32)
-    for t, start in enumerate(starts):
-        for lag in range(0, LAGS, LANES):
-            product = own_energy = later_energy = splat(0.0)
+def _correlate(low: np.ndarray, middles: np.ndarray, ballast: float) -> np.ndarray:
+    """(frames, lags) each window's correlation with later ones. middles: the frames' places in the audio."""
+    summed, peak = np.zeros(len(low) + 1), 0.0
+    for n in range(len(low)):
+        power = np.float64(low[n]) ** 2
+        summed[n + 1], peak = summed[n] + power, max(peak, power)
+    energies = np.empty(len(low) - WINDOW + 1, np.float32)  # of the window from each sample on
+    for n in range(len(energies)):
+        energies[n] = summed[n + WINDOW] - summed[n]
+    least = np.float32((ballast * WINDOW * peak) ** 2 + 1e-20)
+
+    correlations = matrix(len(middles), LAGS)
+    for t, middle in enumerate(middles):
+        start = np.int64(np.rint(middle)) + MARGIN - (WINDOW + LAGS // 2) // 2
+        for lag in range(0, LAGS, 4 * LANES):
+            a = b = c = d = splat(0.0)
             for n in range(start, start + WINDOW):
-                own, later = broadcast(low, n), load(low, n + SHORTEST_LAG + lag)
-                product += own * later
-                own_energy += own * own
-                later_energy += later * later
-            store(products, t * LAGS + lag, product)
-            store(energies, t * LAGS + lag, own_energy * later_energy)
-    return products, energies
+                own, later = broadcast(low, n), n + SHORTEST_LAG + lag
+                a, b = a + own * load(low, later), b + own * load(low, later + LANES)
+                c, d = c + own * load(low, later + 2 * LANES), d + own * load(low, later + 3 * LANES)
+            for k, products in enumerate((a, b, c, d)):
+                store(correlations, t * LAGS + lag + k * LANES, products)
+        row, own_energy, later_energies = correlations[t], energies[start], energies[start + SHORTEST_LAG :]
+        for lag in range(LAGS):
+            row[lag] /= np.sqrt(own_energy * later_energies[lag] + least)
+    return correlations
 
 
 @kernel
@@ -144,3 +149,31 @@ def _best_lags(correlations: np.ndarray, weights: np.ndarray, costs: np.ndarray)
                 chosen = step
         path[t - 1] = here + chosen - LARGEST_STEP
     return path
+
+
+@kernel
+def _peaks(correlations: np.ndarray, path: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Each frame's period in samples, at the top of a parabola through three lags, and its correlation."""
+    periods, voicing = np.empty(len(path)), np.empty(len(path), np.float32)
+    for t, lag in enumerate(path):
+        shorter, longer = correlations[t, max(lag - 1, 0)], correlations[t, min(lag + 1, LAGS - 1)]
+        bend = min(shorter - 2 * correlations[t, lag] + longer, -1e-4)
+        periods[t] = SHORTEST_LAG + lag + min(max((shorter - longer) / (2 * bend), -0.5), 0.5)
+        voicing[t] = max(correlations[t, lag], 0)
+    return periods, voicing
+
+
+@kernel
+def _columns(
+    hertz: np.ndarray, voicing: np.ndarray, sure_voicing: float, largest_change: float
+) -> np.ndarray:
+    columns, log_pitch = np.empty((len(hertz), PITCH_COLUMNS), np.float32), np.empty(len(hertz))
+    total = weights = 0.0
+    for t in range(len(hertz)):
+        log_pitch[t], weight = np.log(hertz[t]), voicing[t] ** 4 + 1e-6
+        total, weights = total + weight * log_pitch[t], weights + weight
+    for t in range(len(hertz)):
+        change = min(max(log_pitch[t] - total / weights, -largest_change), largest_change)
+        trust = min(voicing[t] / sure_voicing, 1) ** 2
+        columns[t, 0], columns[t, 1] = trust * change, voicing[t]
+    return columns
