@@ -1,9 +1,11 @@
 """Scoring speech against a vocabulary, with or without adapting to its speakers."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
+from msgspec import structs
 
 from isoword.decoding.correction import correct
 from isoword.decoding.profile import Profile
@@ -49,6 +51,13 @@ class Decoder:
         self.model, self.words = model, words
         self._chains: dict[int, Chains] = {}
         self._verification = Verification(model, words, self.chains)
+
+    def with_transform_prior(self, frames: float) -> "Decoder":
+        """One whose fMLLR is held back by so many frames. It shares the chains."""
+        options = structs.replace(self.model.decoding, transform_prior_frames=frames)
+        other = Decoder(replace(self.model, decoding=options), self.words)
+        other._chains = self._chains
+        return other
 
     def chains(self, member: int) -> Chains:
         if member not in self._chains:
@@ -130,14 +139,14 @@ class Decoder:
         ]
         features = [member.features(normalised) for member in members]
 
-        labels = self._likely_words(first_scores, observations.speakers, said)
+        labels = self.likely_words(first_scores, observations.speakers, said)
         adaptive = [m for m, member in enumerate(members) if member.adaptive] or range(len(members))
         first_round = {
             m: apply_transforms(features[m], self._transforms(m, features[m], labels, features[m]))
             for m in adaptive
         }
 
-        labels = self._likely_words(self.mean_scores(first_round.items()), observations.speakers, said)
+        labels = self.likely_words(self.mean_scores(first_round.items()), observations.speakers, said)
         transforms = [
             self._transforms(m, speech, labels, first_round.get(m, speech))
             for m, speech in enumerate(features)
@@ -160,7 +169,7 @@ class Decoder:
             pool, self.chains(member), speech, labels, aligned_on=aligned_on, prior_frames=prior_frames
         )
 
-    def _likely_words(self, scores: np.ndarray, speakers: np.ndarray, said: np.ndarray | None) -> Labels:
+    def likely_words(self, scores: np.ndarray, speakers: np.ndarray, said: np.ndarray | None) -> Labels:
         """Each utterance's likely words, weighted by their posteriors after correcting its speaker."""
         options, parts = self.model.decoding, []
         for own in group(speakers):

@@ -19,6 +19,10 @@ from isoword.model.tying import GENERIC
 
 SHIFT_PRIOR_FRAMES = 4.0  # imagined at the model's own means; one take gives a state about as many
 HEARD_FRAMES = 0.5  # a state with fewer was not heard
+TRUST_IN_GUESSES = 0.5  # the share of a shift that unlabelled clips earn; a whole one learns errors by heart
+# A batch must not confirm its own first answers. A profile is for other utterances, so may fit more freely.
+LEAST_PRIOR_FRAMES = 100.0  # for fMLLR
+FREE_FROM_UTTERANCES = 20  # with fewer, the prior grows toward the model's own
 MOST_OLD_FRAMES = 3000  # an older profile counts for no more, so that new speech can still move it
 MOST_UTTERANCES = 5000  # all are held in memory, and a profile gains little past 100
 
@@ -34,8 +38,7 @@ def check_count(utterances: int) -> None:
 def enroll(decoder: Decoder, observations: Observations, said: np.ndarray, *, shift_means: bool) -> Profile:
     """said: (utterances,) each one's place in the decoder's words, or UNKNOWN.
 
-    shift_means: move the model's means to the utterances whose words are known. That needs true labels,
-    since it would learn a wrong one by heart.
+    shift_means: move the model's means too. Turn it off where `said` holds only the model's own answers.
     """
     heard = np.flatnonzero(has_sound(observations.sets[0]))
     if len(heard):
@@ -47,24 +50,24 @@ def enroll(decoder: Decoder, observations: Observations, said: np.ndarray, *, sh
             "there is no speech to enroll: each clip is digital silence, or too short for a word"
         )
     observations, said = observations.take(heard).together(), said[heard]
+    decoder = decoder.with_transform_prior(_prior_frames(decoder, len(observations)))
     (state,) = decoder.estimate_speakers(observations, alone, said)
 
-    known = np.flatnonzero(said != UNKNOWN)
     model = decoder.model
-    shifts = [
-        np.zeros((member.pool.states, member.pool.means.shape[1]), np.float32) for member in model.members
-    ]
-    if shift_means and len(known):
-        labels = Labels(known, said[known], np.ones(len(known)))
-        for m, speech in adapted_features(model, observations, [state]):
-            pool = model.members[m].pool
-            if model.members[m].models_its_frames:
-                shifts[m] = _state_shifts(pool, accumulate(pool, decoder.chains(m), speech, labels).gaussians)
+    shifts = [np.zeros((m.pool.states, m.pool.means.shape[1]), np.float32) for m in model.members]
+    if shift_means:
+        features = dict(adapted_features(model, observations, [state]))
+        labels = decoder.likely_words(decoder.mean_scores(features.items()), observations.speakers, said)
+        trust = np.where(said == UNKNOWN, TRUST_IN_GUESSES, 1).mean()
+        for m, member in enumerate(model.members):
+            if member.models_its_frames:
+                seen = accumulate(member.pool, decoder.chains(m), features[m], labels).gaussians
+                shifts[m][:] = trust * _state_shifts(member.pool, seen)
 
     words = np.where(said == UNKNOWN, alone.argmax(axis=1), said)
     return Profile(
         utterances=len(observations),
-        labelled=len(known) if shift_means else 0,
+        labelled=int(np.sum(said != UNKNOWN)) if shift_means else 0,
         frames=len(observations.sets[0].frames),
         weight=profile_weight(decoder, words),
         model=fingerprint(model),
@@ -103,6 +106,11 @@ def update(decoder: Decoder, profile: Profile, observations: Observations, said:
     )
 
 
+def _prior_frames(decoder: Decoder, utterances: int) -> float:
+    frames = LEAST_PRIOR_FRAMES * max(FREE_FROM_UTTERANCES / utterances, 1)
+    return min(frames, decoder.model.decoding.transform_prior_frames)
+
+
 def _state_shifts(pool: Pool, seen: Moments) -> np.ndarray:
     """(states, dimensions) the MAP estimate of one shift for all the Gaussians of each state.
 
@@ -114,4 +122,4 @@ def _state_shifts(pool: Pool, seen: Moments) -> np.ndarray:
     shifts = residuals / (frames + SHIFT_PRIOR_FRAMES)[:, None]
     shifts[: GENERIC + 1] = 0  # the background belongs to the room of that day
     share_heard = np.mean(frames[GENERIC + 1 :] > HEARD_FRAMES)
-    return (share_heard * shifts).astype(np.float32)
+    return share_heard * shifts

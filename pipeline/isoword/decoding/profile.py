@@ -32,16 +32,10 @@ class Profile:
     shifts: list[np.ndarray] = field(repr=False)  # for each member: (states, dimensions), added to its means
 
     def adapt(self, model: Model) -> Model:
-        """The model with this speaker's means.
-
-        A network can't be shifted, so it yields to the others as far as they know this speaker's own words.
-        """
-        share_shifted = max(float(shift.any(axis=1).mean()) for shift in self.shifts)
+        """The model with this speaker's means."""
         members = []
         for member, shift in zip(model.members, self.shifts, strict=True):
-            if not member.models_its_frames:
-                member = replace(member, weight=member.weight * (1 - share_shifted**2))
-            elif shift.any():
+            if shift.any():
                 means = member.pool.means + shift[member.pool.state]
                 member = replace(member, pool=replace(member.pool, means=means))
             members.append(member)

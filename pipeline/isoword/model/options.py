@@ -19,7 +19,7 @@ class DecodingOptions(Struct, frozen=True, forbid_unknown_fields=True):
     least_posterior: float
     transform_prior_frames: float
     variety: VarietyOptions = VarietyOptions()
-    unadapted_weight: float = 0.5  # times its own, of a network beside members that have adapted to the voice
+    unadapted_weight: float = 0.75  # times its own, of a network beside members that have adapted
 
 
 DECODING = DecodingOptions(
