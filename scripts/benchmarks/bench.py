@@ -3,6 +3,7 @@
 import argparse
 import json
 import shutil
+from collections.abc import Mapping
 from functools import cached_property
 from pathlib import Path
 from statistics import median
@@ -10,6 +11,7 @@ from statistics import median
 import soundfile
 
 from benchmarks.measure import ISOWORD, Cost, spend
+from isoword import Recognizer, load
 from isoword.config import load_config
 from isoword.corpus.manifest import Corpus
 from isoword.corpus.sources import locate
@@ -17,19 +19,26 @@ from isoword.outputs import Outputs
 
 
 class Bench:
-    def __init__(self, args: argparse.Namespace, folder: Path) -> None:
+    def __init__(self, args: argparse.Namespace, folder: Path, settings: Mapping[str, object]) -> None:
         self.args, self.folder, self.repeats = args, folder, args.repeats
-        given = {
-            f"corpus.{key}": str(path) for key in ("train", "test", "lexicon") if (path := getattr(args, key))
-        }
-        self.config = load_config(None, given)
+        paths = {f"corpus.{key}": getattr(args, key) for key in ("train", "test", "lexicon", "words")}
+        self._settings = {key: value for key, value in (paths | dict(settings)).items() if value}
+        self.config = load_config(None, self._settings)
         self.outputs = Outputs(folder / "out")
+        self.name = self.config["features"]["encoder"] or "The default recipe"
+
+    @cached_property
+    def recipes(self) -> list["Bench"]:
+        """The default recipe, and then this one if it has an encoder."""
+        return [Bench(self.args, self.folder / "default", {}), self] if self.args.encoder else [self]
 
     def isoword(self, *options: object) -> Cost:
-        corpus = [
-            f"--{k}={v}" for k, v in self.config["corpus"].items() if k in ("train", "test", "lexicon") and v
-        ]
-        return spend(*ISOWORD, "run", *corpus, "--out", self.outputs.out, *options)
+        settings = [f"--set={key}={value}" for key, value in self._settings.items()]
+        return spend(*ISOWORD, "run", *settings, "--out", self.outputs.out, *options)
+
+    def recognizer(self) -> Recognizer:
+        _ = self.corpus
+        return load(self.outputs.model)
 
     def wall_s(self, *arguments: object) -> float:
         """The median time of an isoword command, from process start."""
@@ -51,6 +60,7 @@ class Bench:
         copies = []
         for part in (self.config["corpus"]["train"], self.config["corpus"]["test"]):
             source, copy = Path(str(part)), self.folder / f"data{len(copies)}"
+            shutil.rmtree(copy, ignore_errors=True)
             shutil.copytree(
                 source, copy, ignore=lambda _, names: set(names) - {"text", "utt2spk", "segments"}
             )

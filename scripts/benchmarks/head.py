@@ -72,9 +72,3 @@ def measure(bench: Bench, conditions: dict[str, Iterable[np.ndarray]]) -> None:
                 answers = head.classes_[choices][scores[:, choices].argmax(axis=1)]
                 errors[name] = min(errors[name], float(np.mean(answers != truth)))
         show(f"Linear head on {trained_on}", ", ".join(f"{name} {rate:.1%}" for name, rate in errors.items()))
-
-
-def run(bench: Bench) -> None:
-    corpus = bench.corpus
-    utterances = [corpus.utterances[u] for u in corpus.folds[0].test]
-    measure(bench, {"clean": read_utterances(utterances, sample_rate=corpus.sample_rate)})

@@ -21,7 +21,7 @@ NARROW_SHARE = 0.9  # wideband words with no fricative can have such a cliff too
 class Bands:
     """What the utterances seen so far say about the band. `expected` is how many will train the model."""
 
-    def __init__(self, expected: int = 0) -> None:
+    def __init__(self, expected: int) -> None:
         self._stride = expected // PROBES + 1
         self._rates: Counter[int] = Counter()
         self._examples: dict[int, str] = {}
@@ -29,9 +29,7 @@ class Bands:
         self._seen = 0
         self._narrow: list[bool] = []
 
-    def add(
-        self, samples: np.ndarray, rate: int, *, source: str, trains: bool = True, probe: bool = True
-    ) -> None:
+    def add(self, samples: np.ndarray, rate: int, *, source: str, trains: bool = True) -> None:
         """Only an utterance that `trains` has a say, so that a model doesn't depend on its test set."""
         self._rates[rate] += 1
         self._examples.setdefault(rate, source)

@@ -87,6 +87,3 @@ def parse_channel(text: str) -> int:
     if not (text.isdecimal() or text.lower() in CHANNELS):
         raise IsowordError(f"the channel is {text!r}, and must be a number from 0, or A or B")
     return int(text) if text.isdecimal() else CHANNELS[text.lower()]
-
-
-Entry = CorpusEntry  # until api/train.py has switched

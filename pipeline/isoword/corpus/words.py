@@ -5,7 +5,6 @@ from collections.abc import Callable, Iterable
 
 from isoword.corpus.entry import CorpusEntry
 from isoword.corpus.findings import Findings
-from isoword.corpus.lexicon import pronounce, spell
 from isoword.corpus.limits import MAX_VOCABULARY
 from isoword.corpus.manifest import Fold, Lexicon
 from isoword.corpus.text import check_length, tidy, without_punctuation, word_key
@@ -107,17 +106,6 @@ def unify(
             merged.append(" = ".join(group if len(tidied) == len(group) else map(ascii, group)))
     findings.note(f"Spellings taken as one {noun}", merged)
     return chosen
-
-
-def spelled_lexicon(entries: list[CorpusEntry]) -> Lexicon:  # until api/train.py has switched
-    return {word: [spell(word)] for word in sorted({entry.word for entry in entries})}
-
-
-def in_lexicon(entries: list[CorpusEntry], lexicon: Lexicon, name: str, findings: Findings) -> None:
-    lexicon |= pronounce(dict.fromkeys(entry.word for entry in entries), lexicon)
-    findings.bad += [
-        f"{e.place}: {e.word!r} isn't in the lexicon {name}" for e in entries if e.word not in lexicon
-    ]
 
 
 def note_weak_words(
