@@ -18,7 +18,7 @@ PARTS = {
     "kernels": "scoring, EM and MFCCs, beside Kaldi, hmmlearn and the processor's limit",
     "commands": "what a user waits for: start-up, the check, one file, one second",
     "demo": "the whole demo, and the cost of compiling",
-    "room": "single utterances: clean, noisy, among talk and by telephone; with --encoder, the linear head too",
+    "room": "single utterances: clean, noisy, among talk and by telephone; and the linear head",
     "rejection": "how much junk passes as a word",
     "streams": "listening to long recordings, and cutting them by their prompts",
     "profiles": "the gain from a speaker's profile, and the cost of naming the speaker on odd batches",

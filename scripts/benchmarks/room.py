@@ -55,7 +55,7 @@ def _show_errors(
 
 
 def _among_talk(clips: list[np.ndarray], folder: Path, rate: int) -> dict[str, list[np.ndarray]]:
-    """Each word anywhere in a longer window of quieter talk, and the same sound cut at the word's own clip."""
+    """Each word anywhere in a longer window of quieter talk, and that sound cut at the word's own clip."""
     rng, windows, tight = np.random.default_rng(0), [], []
     talk = np.concatenate(
         read_stretches(str(folder), longest_s=10, most=100, sample_rate=rate, channel="mix")
