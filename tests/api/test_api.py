@@ -273,3 +273,12 @@ def test_renumbered_labels_are_spelled_as_their_words_or_refused(speak):
     voting = VotingClassifier([("only", classifier.set_params(words=words))], voting="soft").fit(audio, words)
     assert voting.estimators_[0].recognizer_.vocabulary == sorted(LEXICON[:4])
     np.testing.assert_allclose(voting.predict_proba(audio), classifier.fit(audio, words).predict_proba(audio))
+
+
+def test_a_failing_front_end_is_not_skipped_as_bad_audio(recognizer, speak, monkeypatch):
+    def fail(front_ends, samples):
+        raise IsowordError("the weights are missing")
+
+    monkeypatch.setattr("isoword.api.inputs.extract", fail)
+    with pytest.raises(IsowordError, match="weights are missing"):
+        recognizer.recognize(speak([4], takes=1)[0], skip_bad=True)

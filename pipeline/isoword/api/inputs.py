@@ -76,11 +76,13 @@ def hear(
     def hear_one(item: Audio) -> Heard:
         try:
             signal = _signal_of(item, rate, channel)
-            clip = extract(front_ends, signal)
+            if not rate:
+                signal = front_ends[0](signal)  # which checks the user's frames
         except IsowordError as error:
             if skip_bad:
                 return Heard({}, error=str(error))
             raise
+        clip = extract(front_ends, signal)  # a failure here, such as a missing encoder, is not this item's
         if rate and len(signal) > ONE_WORD_S * rate:
             return Heard(clip, sounds=max(count_words(signal, rate), 1))
         return Heard(clip)
