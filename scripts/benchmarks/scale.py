@@ -4,6 +4,7 @@ import shutil
 import time
 from collections import defaultdict
 from contextlib import suppress
+from pathlib import Path
 
 import psutil
 
@@ -16,16 +17,20 @@ def run_generated(bench: Bench, *options: str, words: int, train: int, test: int
     folder = bench.folder / "generated"
     generate(folder, words=words, train=train, test=test)
     peak_mb: dict[str, float] = defaultdict(float)
-    cpu_s: dict[str, dict[int, float]] = defaultdict(dict)
+    cpu_s: dict[str, float] = defaultdict(float)
+    counted_s: dict[int, float] = defaultdict(float)
 
     def watch(pid: int) -> None:
+        """A worker runs one job after another, and its standard output is the present job's log."""
         time.sleep(0.1)
-        for job in psutil.Process(pid).children(recursive=True):
+        for worker in psutil.Process(pid).children(recursive=True):
             with suppress(psutil.Error, ValueError):
-                command, memory = job.cmdline(), job.memory_info()
-                stage = command[command.index("isoword") + 1]
+                (log,) = (Path(file.path) for file in worker.open_files() if file.fd == 1)
+                stage, memory = log.name.partition(".")[0], worker.memory_info()
                 peak_mb[stage] = max(peak_mb[stage], (memory.rss - memory.shared) / 2**20)
-                cpu_s[stage][job.pid] = sum(job.cpu_times()[:2])
+                used_s = sum(worker.cpu_times()[:2])
+                cpu_s[stage] += used_s - counted_s[worker.pid]
+                counted_s[worker.pid] = used_s
 
     corpus = [
         f"--train={folder}/train",
@@ -38,7 +43,7 @@ def run_generated(bench: Bench, *options: str, words: int, train: int, test: int
         f"{cost.wall_s:.0f} s on 2 cores, {cost.cpu_s:.0f} CPU s",
     )
     for stage, peak in peak_mb.items():
-        show(f"  {stage}", f"{sum(cpu_s[stage].values()):.0f} CPU s, {peak:.0f} MB beyond mapped files")
+        show(f"  {stage}", f"{cpu_s[stage]:.0f} CPU s, {peak:.0f} MB beyond mapped files")
     shutil.rmtree(folder)
     return cost.cpu_s
 
