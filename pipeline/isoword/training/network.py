@@ -14,6 +14,7 @@ from isoword.features.front_end import FrontEnd
 from isoword.features.network import Distortions, Layer, Network, activations, distortion_maps, windows
 from isoword.features.normalise import Normaliser
 from isoword.features.products import WIDTH_STEP, aligned_copy, product, transposed_copy
+from isoword.features.speech import BLOCK_FRAMES
 from isoword.model.model import Member
 from isoword.model.pool import Pool
 from isoword.model.tying import GENERIC, SILENCE
@@ -60,16 +61,16 @@ def train_network_member(
 ) -> Member:
     """aligned: normalised speech, as `base` aligns it. The member keeps that one's tying and transitions."""
     speech, states = aligned.data.speech, aligned.states
-    rows = np.flatnonzero((states != SILENCE) | (rng.random(len(states)) < recipe.silence_share))
-    states[(states != SILENCE) & (rng.random(len(states)) < recipe.generic_share)] = GENERIC
-    frames = np.bincount(states[rows], minlength=base.pool.states)
+    used = (states != SILENCE) | _by_chance(len(states), recipe.silence_share, rng)
+    states[(states != SILENCE) & _by_chance(len(states), recipe.generic_share, rng)] = GENERIC
+    frames = np.zeros(base.pool.states, np.int64)
+    np.add.at(frames, states[used], 1)  # np.bincount would copy them all to 64 bits
 
     taps = np.round(np.array(recipe.taps_ms) / 1000 / front_end.hop_s).astype(np.int64)
     learner = Learner([len(taps) * speech.dimensions, *recipe.widths], frames, rng)
     maps = _voices(front_end, normaliser, recipe, rng)
     steps = int(np.clip(recipe.windows_a_frame * original_frames, *recipe.windows)) // recipe.batch
-    order = np.resize(rng.permutation(rows), (steps, recipe.batch))
-    for step, batch in enumerate(order):
+    for step, batch in enumerate(_batches(used, steps, recipe.batch, rng)):
         tempo = np.exp(rng.uniform(-recipe.tempo, recipe.tempo, len(batch)))
         inputs = windows(speech, batch, taps, Distortions(tempo, maps, rng.integers(MAPS, size=len(batch))))
         share = min((step + 1) / recipe.warm_up_steps, 1 - step / steps)  # it rises quickly, and falls to 0
@@ -82,6 +83,22 @@ def train_network_member(
     pool = Pool(np.arange(len(means)), np.ones(len(means)), means, variances, base.pool.transitions)
     identity = np.eye(means.shape[1], means.shape[1] + 1)
     return replace(base, matrix=identity, pool=pool, network=Network(taps, learner.layers))
+
+
+def _by_chance(count: int, share: float, rng: np.random.Generator) -> np.ndarray:
+    """A random mask. It is drawn in parts, since a large corpus has little memory to spare."""
+    mask = np.empty(count, bool)
+    for first in range(0, count, BLOCK_FRAMES):
+        part = mask[first : first + BLOCK_FRAMES]
+        part[:] = rng.random(len(part)) < share
+    return mask
+
+
+def _batches(used: np.ndarray, steps: int, size: int, rng: np.random.Generator) -> np.ndarray:
+    """(steps, size) the rows of a mask in random order, which starts again when all have had their turn."""
+    rows = np.arange(len(used), dtype=np.min_scalar_type(len(used)))[used]
+    rng.shuffle(rows)
+    return np.resize(rows[: steps * size], (steps, size)).astype(np.int64)
 
 
 def _voices(
