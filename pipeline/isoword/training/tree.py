@@ -50,7 +50,7 @@ def grow_tree(
     roots = positions.merged(chains.state, tying.states)
     variance = pooled_variance(roots)
     questions = find_questions(roots, tying, variance)
-    answers = questions.T.copy()[around].reshape(len(around), -1)  # (positions, asks)
+    answers = np.ascontiguousarray(questions.T, np.float32)  # (phones, questions)
     table, variance = positions.table.astype(np.float32), variance.astype(np.float32)
     nodes = tying.nodes.tolist()
     heap: list[tuple[float, int, int, np.ndarray]] = []
@@ -60,7 +60,7 @@ def grow_tree(
         total = rows.sum(axis=0)
         if total[0] < 2 * LEAST_FRAMES:
             return
-        said = answers[members].astype(np.float32)
+        said = answers[around[members]].reshape(len(members), -1)  # an ask is a neighbour with a question
         count = rows[:, 0] @ said
         allowed = (count >= LEAST_FRAMES) & (total[0] - count >= LEAST_FRAMES)
         asks = np.flatnonzero(allowed if rng is None else allowed & (rng.random(len(count)) < ASKED))
@@ -74,10 +74,12 @@ def grow_tree(
         if not heap:
             break
         _, node, ask, members = heapq.heappop(heap)
-        nodes[node] = [*divmod(ask, len(questions)), len(nodes), len(nodes) + 1]
-        for side in (False, True):
+        neighbour, question = divmod(ask, len(questions))
+        nodes[node] = [neighbour, question, len(nodes), len(nodes) + 1]
+        is_yes = questions[question, around[members, neighbour]]
+        for side in (~is_yes, is_yes):
             nodes.append([-1, 0, 0, 0])
-            consider(len(nodes) - 1, members[answers[members, ask] == side])
+            consider(len(nodes) - 1, members[side])
     grown = np.array(nodes)
     leaf = grown[:, 0] < 0
     grown[leaf, 1] = np.arange(leaf.sum())
