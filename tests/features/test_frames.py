@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from msgspec import structs
 
 from isoword.config import load_config
 from isoword.features import speech as speech_module
@@ -114,3 +115,14 @@ def test_large_speech_is_mapped_from_a_file(monkeypatch):
     speech = Speech.of(frames, np.array([5, 2]))
     np.testing.assert_array_equal(speech.frames, np.vstack(frames))
     assert isinstance(speech.frames.base, np.memmap) and speech.speakers.tolist() == [1, 0]
+
+
+def test_a_span_too_long_for_a_word_is_cut_to_its_loudest_part():
+    rng = np.random.default_rng(0)
+    samples = 0.25 * np.concatenate([say(word, 1, rng, noise=0.002) for word in 2 * ("oase", "eso", "ias")])
+    samples[12_000:14_000] *= 4
+    frames = MFCC(samples)
+    first, end = speech_span(frames, MFCC, ENDPOINTS)
+    assert end - first > 250
+    first, end = speech_span(frames, MFCC, structs.replace(ENDPOINTS, longest_s=1.0))
+    assert 100 <= first <= 150 and 175 <= end <= 225

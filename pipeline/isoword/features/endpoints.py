@@ -21,6 +21,8 @@ class EndpointOptions(Struct, frozen=True, forbid_unknown_fields=True):
     edge_s: float
     core: float
     reach_s: float
+    longest_s: float | None
+    narrow_core: float
 
 
 ENDPOINTS = EndpointOptions(
@@ -32,6 +34,8 @@ ENDPOINTS = EndpointOptions(
     edge_s=0.02,  # of frames whose windows straddle the edge of digital silence
     core=0.65,  # of the way to the peak: the word reaches this level, and talk in the background seldom does
     reach_s=0.45,  # the weak sounds of a word lie this near to its core
+    longest_s=None,  # training sets it. A longer span holds more than a word, such as talk beside it.
+    narrow_core=0.88,  # such a span is cut to a higher core; for all spans, this would cut weak syllables
 )
 
 
@@ -55,8 +59,14 @@ def speech_span(frames: np.ndarray, front_end: FrontEnd, options: EndpointOption
         burst = np.append(0, pauses.cumsum())
         mass = np.bincount(burst, excess[loud])
         loud = loud[mass[burst] >= options.least_mass * mass.max()]
-    core = loud[level[loud] >= background + options.core * (level[loud].max() - background)]
-    start, stop = max(loud[0] - margin, core[0] - reach), min(loud[-1] + margin, core[-1] + reach) + 1
+
+    def around_core(height: float) -> tuple[int, int]:
+        core = loud[level[loud] >= background + height * (level[loud].max() - background)]
+        return max(loud[0] - margin, core[0] - reach), min(loud[-1] + margin, core[-1] + reach) + 1
+
+    start, stop = around_core(options.core)
+    if options.longest_s and (stop - start) * front_end.hop_s > options.longest_s:
+        start, stop = around_core(options.narrow_core)
     offset = first + smoothing // 2  # from the smoothed level to the frames
     return int(max(start + offset, first)), int(min(stop + offset, end))
 

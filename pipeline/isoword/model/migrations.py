@@ -45,6 +45,8 @@ def from_format_1(old: Header, array: Callable[[str], np.ndarray]) -> Header:
         "edge_s": 2 * hop_s,
         "core": 0.0,
         "reach_s": 20 * hop_s,
+        "longest_s": None,
+        "narrow_core": 0.0,
     }
     return new | {
         "format": 2,

@@ -4,13 +4,15 @@ import logging
 from dataclasses import replace
 
 import numpy as np
+from msgspec import structs
 
 from isoword.corpus.findings import some
 from isoword.errors import IsowordError
-from isoword.features.endpoints import has_sound
+from isoword.features.endpoints import ENDPOINTS, has_sound
 from isoword.features.normalise import Normaliser
 from isoword.features.observations import FeatureSet
 from isoword.features.projection import delta_matrix, project
+from isoword.features.speech import group
 from isoword.model.model import Member, Model
 from isoword.settings import ModelSettings
 from isoword.training.data import WordModels
@@ -20,6 +22,8 @@ from isoword.training.likelihood import Trainer
 log = logging.getLogger(__name__)
 
 FEW_SPEAKERS = 12  # up to this many, even the base model trains on warped copies
+SLOWEST_TAKE = 1.3  # times the usual length of the longest word
+ECHO_S = 0.3  # that a room adds to a word
 
 
 def train_base(examples: Examples, settings: ModelSettings, *, seed: int) -> Model:
@@ -43,7 +47,15 @@ def train_base(examples: Examples, settings: ModelSettings, *, seed: int) -> Mod
         steps=trainer.steps,
         unused=_too_short(examples, models),
         augmented=warped,
+        endpoints=structs.replace(ENDPOINTS, longest_s=_longest_s(examples)),
     )
+
+
+def _longest_s(examples: Examples) -> float:
+    """How long the trimmed span of one word can well be."""
+    word = np.unique(np.array(examples.words, object), return_inverse=True)[1]
+    frames = max(np.median(examples.speech.lengths[takes]) for takes in group(word))
+    return float(SLOWEST_TAKE * frames * examples.front_ends[0].hop_s + ECHO_S)
 
 
 def _too_short(examples: Examples, models: WordModels) -> list[str]:

@@ -58,6 +58,7 @@ def train_ensemble(base: Model, examples: Examples, settings: ModelSettings, *, 
 
 def _network_member(material: Material, rng: np.random.Generator) -> Member:
     aligned, base = material.for_network(), material.base
+    speakers = material.examples.speech.speakers.max() + 1
     member = network.train_network_member(
         aligned,
         base.members[0],
@@ -65,7 +66,7 @@ def _network_member(material: Material, rng: np.random.Generator) -> Member:
         normaliser=material.normaliser,
         original_frames=len(material.examples.speech.frames),
         rng=rng,
-        recipe=network.NETWORK,
+        recipe=network.LARGE_NETWORK if speakers >= network.MANY_SPEAKERS else network.NETWORK,
     )
     frames = np.bincount(aligned.states, minlength=member.pool.states)
     return replace(member, pool=with_broad_silence(member.pool, frames, rng, NETWORK_SPEECH_IN_SILENCE))

@@ -44,6 +44,8 @@ class NetworkRecipe(NamedTuple):
 
 
 NETWORK = NetworkRecipe()
+LARGE_NETWORK = NETWORK._replace(widths=(240, 240, 240, 48), windows_a_frame=12.0)
+MANY_SPEAKERS = 30  # with fewer, the large network would mostly learn their voices by heart
 MOST_STATES = 4000  # beyond this, as with many untied words, a softmax over the states takes too long
 WARPS, MAPS = 17, 2048
 LEAST_FRAMES = 3  # a state with fewer takes the generic state's mean
