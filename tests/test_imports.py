@@ -9,6 +9,7 @@ PACKAGE = Path(__file__).parents[1] / "pipeline/isoword"
 LAYERS = [
     "tables",
     "corpus",
+    "stream",
     "features",
     "model",
     "training decoding alignment",

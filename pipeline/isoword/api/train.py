@@ -25,12 +25,8 @@ from isoword.settings import Config, CorpusSettings, declared, value_of
 from isoword.training.examples import Examples
 from isoword.training.recipe import train_model
 
-CORPUS_SETTINGS = (
-    "corpus.sample_rate",
-    "corpus.channel",
-    "corpus.noise",
-    "corpus.junk",
-)  # that `train` reads
+# The only ones that `train` reads.
+CORPUS_SETTINGS = ("corpus.sample_rate", "corpus.channel", "corpus.noise", "corpus.junk")
 
 
 def train(
