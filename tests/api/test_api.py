@@ -184,6 +184,11 @@ def test_works_in_cross_val_score(speak):
             "corpus.lexicon",
         ),
         (lambda r, audio: isoword.train(audio, ["a", "b"], settings="paper.yaml"), "a mapping"),
+        (
+            lambda r, audio: isoword.train(audio, ["a", "b"], settings={"correction.priors": __file__}),
+            "holds no correction.priors",
+        ),
+        (lambda r, audio: isoword.train([(x, 300) for x, _ in audio], ["a", "b"]), "300 Hz"),
         (lambda r, audio: isoword.train(audio, ["a", "A"]), "at least 2"),
         (lambda r, audio: isoword.train([x for x, _ in audio], ["a", "b"]), "need their rate"),
         (lambda r, audio: isoword.train(audio, ["a", "b"], lexicon={"a": ["x"]}), "'b' isn't in the lexicon"),

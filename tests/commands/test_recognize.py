@@ -79,7 +79,7 @@ def test_features_go_out_to_kaldi_and_come_back(out, tone_corpus, tmp_path):
     assert "already" in isoword("export-features", out, tmp_path, status=1).stderr
     exported = kaldiio.load_scp(str(tmp_path / "feats.scp"))
     (pack,) = out.glob("features/store/mfcc/*.npy")
-    np.testing.assert_array_equal(np.vstack(list(exported.values())), np.load(pack))
+    np.testing.assert_array_equal(np.vstack(list(exported.values())), np.load(pack)[:, :10])  # without pitch
 
     lines = (tmp_path / "feats.scp").read_text().splitlines(keepends=True)
     for part, own in (("train", lines[:96]), ("test", lines[96:])):

@@ -117,7 +117,7 @@ def test_a_missing_library_gives_the_install_line(folder, monkeypatch):
     encoder = Encoder.design(8000, str(folder))
     monkeypatch.setitem(sys.modules, "onnxruntime", None)
     for use in (lambda: Encoder.design(8000, "whisper-base"), lambda: encoder(SAMPLES)):
-        with pytest.raises(IsowordError, match=r"pip install 'isoword\[encoder\]'"):
+        with pytest.raises(IsowordError, match=r"pip install '\.\[encoder\]'"):
             use()
 
 

@@ -9,6 +9,7 @@ from msgspec import structs
 
 from isoword.config import load_config
 from isoword.features import speech as speech_module
+from isoword.features.augment import augment
 from isoword.features.endpoints import ENDPOINTS, speech_span
 from isoword.features.mfcc import Mfcc
 from isoword.features.normalise import Normaliser
@@ -126,3 +127,9 @@ def test_a_span_too_long_for_a_word_is_cut_to_its_loudest_part():
     assert end - first > 250
     first, end = speech_span(frames, MFCC, structs.replace(ENDPOINTS, longest_s=1.0))
     assert 100 <= first <= 150 and 175 <= end <= 225
+
+
+def test_the_seed_decides_the_warped_copies():
+    speech = with_loudness(random_speech(np.random.default_rng(0), [50, 60, 70], MFCC.dimensions))
+    first, again, other = (augment(speech, MFCC, seed).lengths.tolist() for seed in (0, 0, 1))
+    assert first == again != other

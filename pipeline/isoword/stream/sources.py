@@ -156,7 +156,7 @@ def _sounddevice() -> Any:
     try:
         import sounddevice
     except ImportError:
-        raise IsowordError("the microphone needs sounddevice: pip install 'isoword[microphone]'") from None
+        raise IsowordError("the microphone needs one more library: pip install sounddevice") from None
     except OSError:
         raise IsowordError(
             "the microphone needs the PortAudio library; on Debian or Ubuntu: apt install libportaudio2"

@@ -62,7 +62,9 @@ class Shape(Struct):
 
 def require_libraries() -> None:
     if not all(map(find_spec, LIBRARIES)):
-        raise IsowordError("a pretrained encoder needs more libraries: pip install 'isoword[encoder]'")
+        raise IsowordError(
+            "a pretrained encoder needs more libraries; in isoword's clone: pip install '.[encoder]'"
+        )
 
 
 def source_named(name: str) -> Source:
