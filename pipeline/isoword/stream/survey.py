@@ -16,6 +16,8 @@ HURRIED_PAUSES_S = (0.25, 0.15)
 HURRIED_GAIN = 1.15  # a shorter pause must find so many times the words, or it has only split a few
 GAP_SHARE = 1 / 3  # a gap under this share of the reader's usual one lies inside a word
 LONGEST_INNER_GAP_S = 0.65
+TOUCHING_S = 0.15  # a weak sound this near to another is taken for a syllable of the same word
+LEAST_WEAK, LIKELY = 0.02, 0.5  # a weak sound's chance of being a word lies between these
 
 
 class Guess(NamedTuple):
@@ -40,9 +42,13 @@ class Survey:
     guesses: list[Guess]
     too_long: list[Sound]
 
+    def chances_of_words(self) -> np.ndarray:
+        """(sounds,) at a first guess."""
+        return first_guess(self.traits) if self.sounds else np.zeros(0)
+
     def likely_words(self) -> np.ndarray:
-        """The indexes of the sounds that are likelier words than not, at a first guess."""
-        return np.flatnonzero(first_guess(self.traits) > 0.5) if self.sounds else np.zeros(0, int)
+        """The indexes of the sounds that are likelier words than not."""
+        return np.flatnonzero(self.chances_of_words() > LIKELY)
 
 
 def survey(source: Source, guesser: Guesser | None, *, pause_s: float, longest_s: float) -> Survey:
@@ -68,21 +74,41 @@ def paced_survey(survey_at: Callable[[float], Survey], *, prompts: int) -> Surve
             hurried = survey_at(pause_s)
             if len(hurried.likely_words()) > HURRIED_GAIN * words:
                 best = hurried
-    joined = _join_syllables(best)
+    joined = _joined(best, _weak_syllables(best))
+    joined = _joined(joined, _close_syllables(joined))
     return joined if len(joined.sounds) >= ENOUGH * prompts else best
 
 
-def _join_syllables(found: Survey) -> Survey:
-    """Make one sound of likely words that are much closer together than this reader's words."""
-    pairs = list(pairwise(found.likely_words()))
-    gaps = [found.sounds[b].start_s - found.sounds[a].end_s for a, b in pairs]
+def _gap_s(found: Survey, a: int, b: int) -> float:
+    return found.sounds[b].start_s - found.sounds[a].end_s
+
+
+def _weak_syllables(found: Survey) -> list[tuple[int, int]]:
+    """Pairs of a weak sound and another that it touches. No sound is in two, so noise ties no words."""
+    chances, pairs, free_from = found.chances_of_words(), [], 0
+    for a, b in pairwise(range(len(chances))):
+        is_weak = LEAST_WEAK < min(chances[a], chances[b]) <= LIKELY
+        if a >= free_from and is_weak and _gap_s(found, a, b) < TOUCHING_S:
+            pairs.append((a, b))
+            free_from = b + 1
+    return pairs
+
+
+def _close_syllables(found: Survey) -> list[tuple[int, int]]:
+    """Pairs of likely words that are much closer together than this reader's words."""
+    pairs = list(pairwise(found.likely_words().tolist()))
+    gaps = [_gap_s(found, a, b) for a, b in pairs]
     inner_gap_s = min(GAP_SHARE * float(np.median(gaps)), LONGEST_INNER_GAP_S) if gaps else 0
+    return [pair for pair, gap_s in zip(pairs, gaps, strict=True) if gap_s < inner_gap_s]
+
+
+def _joined(found: Survey, pairs: list[tuple[int, int]]) -> Survey:
+    """Each pair, in order, becomes one sound with the traits of the likelier word."""
     sounds, table, guesses = list(found.sounds), found.traits.copy(), list(found.guesses)
-    kept = np.ones(len(sounds), bool)
-    for (a, b), gap_s in zip(pairs, gaps, strict=True):
-        if gap_s < inner_gap_s:
-            louder = max(a, b, key=lambda i: sounds[i].level_db)
-            sounds[b] = replace(sounds[louder], start_s=sounds[a].start_s, end_s=sounds[b].end_s)
-            table[b], guesses[b], kept[a:b] = table[louder], NO_GUESS, False
+    kept, chances = np.ones(len(sounds), bool), found.chances_of_words()
+    for a, b in pairs:
+        main = a if chances[a] > chances[b] else b
+        sounds[b] = replace(sounds[main], start_s=sounds[a].start_s, end_s=sounds[b].end_s)
+        table[b], chances[b], guesses[b], kept[a:b] = table[main], chances[main], NO_GUESS, False
     rows = np.flatnonzero(kept)
     return Survey([sounds[i] for i in rows], table[rows], [guesses[i] for i in rows], found.too_long)
