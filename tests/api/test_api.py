@@ -47,7 +47,7 @@ def test_an_unknown_speakers_file_is_scored_alone(recognizer, speak):
 
 def test_the_score_is_the_mean_of_hmmlearns_over_the_first_pass(recognizer, speak):
     (audio,), _, _ = speak([4], ["ias"], 1)
-    scores = [recognizer.hmm("seo", member=m).score(recognizer.features(audio, member=m)) for m in (0, 1, 4)]
+    scores = [recognizer.hmm("seo", member=m).score(recognizer.features(audio, member=m)) for m in (0, 1, 3)]
     assert recognizer.score([audio])[0, recognizer.vocabulary.index("seo")] == pytest.approx(
         np.mean(scores), rel=1e-5
     )
@@ -174,8 +174,8 @@ def test_works_in_cross_val_score(speak):
         (lambda r, audio: r.recognize([list(audio[0])]), "the tuple"),
         (lambda r, audio: r.recognize(audio, priors={"oi": 1}), "no weight for 'ase'"),
         (lambda r, audio: isoword.correct([[0.0, -1.0]], priors={"oi": 1}), "plain list"),
-        (lambda r, audio: r.hmm("oi", member=5), "from 0 to 4"),
-        (lambda r, audio: r.features(audio[0], member=-1), "from 0 to 4"),
+        (lambda r, audio: r.hmm("oi", member=4), "from 0 to 3"),
+        (lambda r, audio: r.features(audio[0], member=-1), "from 0 to 3"),
         (lambda r, audio: r.save(Path(__file__).parent), "is a folder"),
         (lambda r, audio: isoword.train(audio, [np.nan, "a"]), "utterance 0: has no word"),
         (lambda r, audio: isoword.train(audio, np.array([["a"], ["b"]])), "one list or column"),

@@ -127,7 +127,7 @@ class Decoder:
     def estimate_speakers(
         self, observations: Observations, first_scores: np.ndarray, said: np.ndarray | None = None
     ) -> list[SpeakerState]:
-        """Each speaker's state, in two rounds. The first, on the adaptive members, improves the labels.
+        """Each speaker's state, in two rounds. The first, on adaptive members alone, improves the labels.
 
         said: (utterances,) the words that are known to have been said, and elsewhere UNKNOWN.
         """

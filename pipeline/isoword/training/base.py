@@ -31,7 +31,7 @@ def train_base(examples: Examples, settings: ModelSettings, *, seed: int) -> Mod
     if not has_sound(examples.speech).any():
         raise IsowordError("every training utterance is digital silence; is corpus.channel the right one?")
     normaliser, matrix = Normaliser.fit(examples.speech), delta_matrix(examples.speech.dimensions)
-    speakers = int(examples.speech.speakers.max()) + 1
+    speakers = examples.speaker_count
     warped = examples.worth_augmenting(settings) and speakers <= FEW_SPEAKERS
     data = examples.training_set(warped=warped, seed=seed)
     features = project(normaliser(data.speech), matrix)

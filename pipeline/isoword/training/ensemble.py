@@ -20,10 +20,10 @@ from isoword.training.members import MemberRecipe, train_member
 LINEAR_MEMBERS = (
     MemberRecipe(context_frames=7, noisy=True),
     MemberRecipe(context_frames=4),
-    MemberRecipe(context_frames=5, adaptive=True),
-    MemberRecipe(context_frames=8, adaptive=True),
+    MemberRecipe(context_frames=5, adaptive=True, passes_after_split=1),  # more passes gained it nothing
 )
 NETWORK_NUMBER = len(LINEAR_MEMBERS)  # it follows them, where there are noisy copies to learn from
+NETWORK_STREAM = 4  # of random numbers; a linear member's is its own number
 NETWORK_SPEECH_IN_SILENCE = 1e-3  # its own silence has learned most other sounds
 
 
@@ -35,10 +35,9 @@ def train_ensemble(base: Model, examples: Examples, settings: ModelSettings, *, 
     for_first_pass, for_adapting = material.for_first_pass(), material.for_adapting()
 
     def train(number: int) -> tuple[Member, list[Step]]:
-        trainer = trainer_for(number)
         if number == NETWORK_NUMBER:
-            return _network_member(material, trainer.rng), []
-        recipe = LINEAR_MEMBERS[number]
+            return _network_member(material, np.random.default_rng([seed, NETWORK_STREAM])), []
+        trainer, recipe = trainer_for(number), LINEAR_MEMBERS[number]
         aligned = for_adapting if recipe.adaptive else for_first_pass
         member = train_member(
             recipe, trainer, aligned, phase=f"member {number}", clean=material.clean_utterances
@@ -58,7 +57,7 @@ def train_ensemble(base: Model, examples: Examples, settings: ModelSettings, *, 
 
 def _network_member(material: Material, rng: np.random.Generator) -> Member:
     aligned, base = material.for_network(), material.base
-    speakers = material.examples.speech.speakers.max() + 1
+    has_many_speakers = material.examples.speaker_count >= network.MANY_SPEAKERS
     member = network.train_network_member(
         aligned,
         base.members[0],
@@ -66,7 +65,7 @@ def _network_member(material: Material, rng: np.random.Generator) -> Member:
         normaliser=material.normaliser,
         original_frames=len(material.examples.speech.frames),
         rng=rng,
-        recipe=network.LARGE_NETWORK if speakers >= network.MANY_SPEAKERS else network.NETWORK,
+        recipe=network.LARGE_NETWORK if has_many_speakers else network.NETWORK,
     )
     frames = np.bincount(aligned.states, minlength=member.pool.states)
     return replace(member, pool=with_broad_silence(member.pool, frames, rng, NETWORK_SPEECH_IN_SILENCE))

@@ -52,6 +52,11 @@ class Examples:
         return self.trimmed.sets[0]
 
     @property
+    def speaker_count(self) -> int:
+        """An utterance from an unknown speaker counts as one."""
+        return int(self.speech.speakers.max()) + 1
+
+    @property
     def has_copies(self) -> bool:
         return any(self.copies)
 

@@ -74,8 +74,10 @@ class Trainer:
         self.occupancy = done.occupancy_
         return models.with_pool(done.pool)
 
-    def mix_up(self, models: WordModels, phase: str, *, at_most: float = np.inf) -> WordModels:
-        """Double the Gaussians, with some passes between, until the states have their number."""
+    def mix_up(
+        self, models: WordModels, phase: str, *, at_most: float = np.inf, passes: int = PASSES_AFTER_SPLIT
+    ) -> WordModels:
+        """Double the Gaussians, with so many passes between, until the states have their number."""
         models = self.passes(models, 1, phase)
         sized_by_data = self.settings["gaussians"] == "auto"
         goal = min(at_most, self._most_gaussians)
@@ -90,7 +92,7 @@ class Trainer:
             else:
                 size = min(2 * size, goal)
                 targets = np.full(models.pool.states, int(size))
-            models = self.passes(self._split(models, targets), PASSES_AFTER_SPLIT, phase)
+            models = self.passes(self._split(models, targets), passes, phase)
         models = self.passes(models, 1, phase)
         log.info(
             "%s: %d states, %d Gaussians, log-likelihood %.2f a frame",

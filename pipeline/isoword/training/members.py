@@ -11,7 +11,7 @@ from isoword.training.aligned import AlignedSet
 from isoword.training.background import WEIGHT, with_broad_silence
 from isoword.training.data import WordModels
 from isoword.training.lda import DIMENSIONS, discriminant_matrix
-from isoword.training.likelihood import Trainer
+from isoword.training.likelihood import PASSES_AFTER_SPLIT, Trainer
 
 GAUSSIANS_BEFORE_ADAPTING = 2  # a small model leaves more of a speaker's voice for the transform to explain
 
@@ -21,6 +21,7 @@ class MemberRecipe(NamedTuple):
     adaptive: bool = False  # trained on features that fMLLR has adapted to each speaker
     noisy: bool = False  # its Gaussians train on noisy copies too, and not only its LDA
     dimensions: int = DIMENSIONS
+    passes_after_split: int = PASSES_AFTER_SPLIT
     weight: float = 1.0
     speech_in_silence: float = WEIGHT  # the weight of the Gaussians that silence borrows
 
@@ -39,9 +40,11 @@ def train_member(
         aligned = aligned.first(clean)
     aligned = aligned.with_features(project(aligned.data.speech, matrix))
     models = trainer.restart(aligned.tying, aligned.data, aligned.moments(), vary=True)
+    passes = recipe.passes_after_split
     if recipe.adaptive:
-        models = _adapted_to_speakers(trainer.mix_up(models, phase, at_most=GAUSSIANS_BEFORE_ADAPTING))
-    models = trainer.mix_up(models, phase)
+        models = trainer.mix_up(models, phase, at_most=GAUSSIANS_BEFORE_ADAPTING, passes=passes)
+        models = _adapted_to_speakers(models)
+    models = trainer.mix_up(models, phase, passes=passes)
     pool = with_broad_silence(models.pool, trainer.occupancy, trainer.rng, recipe.speech_in_silence)
     return Member(matrix, models.tying, pool, recipe.adaptive, weight=recipe.weight)
 
