@@ -181,17 +181,13 @@ def measure_cutting(streams: list[Stream], folder: Path, model: Path | None) -> 
     show(what, f"{right / words:.1%} of {words:,} right; {wrong} wrong, {withheld} left in doubt")
 
 
-def measure(model: Path, streams: list[Stream], sounds: Path | None, folder: Path) -> None:
-    vocabulary = sorted({word.text for stream in streams for word in stream.words})
-    recognizer = isoword.load(model).with_words(vocabulary)
-    measure_listening(recognizer, streams)
-    if sounds:
-        measure_false_alarms(recognizer, sounds)
-    measure_cutting(streams, folder, None)
-    measure_cutting(streams, folder, model)
-
-
 def run(bench: Bench) -> None:
-    bench.corpus  # noqa: B018  # trains the model
     streams = read_streams(bench.args.streams) if bench.args.streams else strung_streams(bench)
-    measure(bench.outputs.model, streams, bench.args.sounds, bench.folder)
+    measure_cutting(streams, bench.folder, None)
+    for recipe in bench.recipes:
+        print(recipe.name)
+        recognizer = recipe.recognizer()
+        measure_listening(recognizer, streams)
+        if bench.args.sounds:
+            measure_false_alarms(recognizer, bench.args.sounds)
+        measure_cutting(streams, bench.folder, recipe.outputs.model)

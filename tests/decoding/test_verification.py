@@ -3,6 +3,7 @@ import pytest
 import soundfile
 from scipy.special import logsumexp
 from scipy.stats import norm
+from sklearn.metrics.pairwise import paired_cosine_distances
 
 import isoword
 from isoword.corpus.stretches import read_junk
@@ -94,6 +95,15 @@ def test_frame_fits_are_the_mixtures_densities():
     np.testing.assert_allclose(fits.total * np.log(2), logsumexp(states, axis=1), atol=1e-3)
     np.testing.assert_allclose(fits.silence * np.log(2), states[:, 0], atol=1e-3)
     np.testing.assert_allclose(fits.own * np.log(2), states[np.arange(75), fits.state], atol=1e-3)
+    means = np.array(
+        [np.average(pool.means, 0, pool.weights * (pool.state == s)) for s in range(pool.states)]
+    )
+    frames, own = (
+        (x - means.mean(axis=0)) / np.sqrt(pool.variances.mean(axis=0))
+        for x in (speech.frames, means[fits.state])
+    )
+    np.testing.assert_allclose(fits.cosine, 1 - paired_cosine_distances(frames, own), atol=1e-4)
+    np.testing.assert_allclose(fits.distance, ((frames - own) ** 2).mean(axis=1), atol=1e-4)
     assert fits.position[40:42].tolist() == [-1, -1]  # too short for its word
     assert set(chains.word[chains.chain[fits.position[:40]]]) == {1}
 

@@ -7,11 +7,13 @@ import numpy as np
 from isoword.features.speech import Speech
 from isoword.model.chains import Chains
 from isoword.model.densities import PANEL, evaluate
-from isoword.model.pool import Packed, Pool
+from isoword.model.pool import Centres, Packed, Pool
 from isoword.model.posteriors import Labels, Posteriors, over_posteriors
 from isoword.model.tying import SILENCE
 from isoword.parallel import each
 from isoword.simd import LANES, aligned, broadcast, exp2, kernel, load, log2, splat, store
+
+LEAST_LENGTH = 1e-6  # a point in the very middle has no direction
 
 
 class FrameFits(NamedTuple):
@@ -22,6 +24,8 @@ class FrameFits(NamedTuple):
     own: np.ndarray  # the density of that state
     silence: np.ndarray  # the density of the silence state
     total: np.ndarray  # the sum of all states' densities
+    cosine: np.ndarray  # of the angle between the frame and its state, from the middle of all states
+    distance: np.ndarray  # the mean square of the frame's deviations from its state's centre
 
 
 def frame_fits(pool: Pool, chains: Chains, speech: Speech, words: np.ndarray) -> FrameFits:
@@ -43,14 +47,27 @@ def total_density(pool: Pool, speech: Speech) -> np.ndarray:
 
 
 def _evaluated(pool: Pool, speech: Speech, state: np.ndarray) -> np.ndarray:
-    densities = np.empty((len(state), 3), np.float32)
+    """(frames, 5) the columns of `FrameFits` that follow the state."""
+    densities, geometry = np.empty((len(state), 3), np.float32), np.empty((len(state), 2), np.float32)
 
     def fill(block: slice) -> None:
         rows = slice(speech.bounds[block.start], speech.bounds[block.stop])
         _densities(pool.packed, speech.frames[rows], state[rows], densities[rows])
+        geometry[rows, 0], geometry[rows, 1] = _cosine_and_distance(
+            pool.centres, speech.frames[rows], state[rows]
+        )
 
     list(each(fill, speech.blocks(np.arange(len(speech)))))
-    return densities
+    return np.hstack([densities, geometry])
+
+
+def _cosine_and_distance(
+    centres: Centres, frames: np.ndarray, state: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    points, own_length = (frames - centres.middle) / centres.deviation, centres.lengths[state]
+    product, square = np.vecdot(points, centres.points[state]), np.vecdot(points, points)
+    cosine = product / np.maximum(np.sqrt(square) * own_length, LEAST_LENGTH)
+    return cosine, np.maximum(square - 2 * product + own_length**2, 0) / points.shape[1]
 
 
 @kernel

@@ -15,6 +15,7 @@ from isoword.model.tying import SILENCE
 SMOOTHING_FRAMES = 5  # of the loudness
 TENTH_AT_DB = 35.0  # a frame this far under the peak counts a tenth, since noise and echo decide its fit
 WORST_FRAMES = 10  # about a phone
+WORST_STATES = 3  # likewise
 HALF_AT_BITS = 3.0  # a frame whose own state lies this far under the sum of all states fits half
 MOST_BITS = 20.0  # of a frame's advantage over silence, so that no one frame decides
 AS_LOUD_DB = 6.0  # a frame this near to the word's peak is as loud as the word
@@ -35,6 +36,9 @@ class Fit(NamedTuple):
     state_match: np.ndarray  # the same with each of the word's states counting once, however long it lasts
     advantage: np.ndarray  # of the word's states over silence
     likelihood: np.ndarray  # the densities of the frames' own states
+    direction: np.ndarray  # the frames' cosines with their states, which noise changes less than densities
+    worst_direction: np.ndarray  # the same in the worst few states
+    nearness: np.ndarray  # of the frames to their states' centres
 
 
 class Shape(NamedTuple):
@@ -98,6 +102,7 @@ def fit_of(aligned: Aligned, loudness: Loudness) -> Fit:
     fits, frames = aligned.fits, loudness.frames
     shortfall = np.maximum(fits.total - fits.own, 0)
     match = -np.log1p(shortfall)
+    cosine_of_visits = aligned.visit_sums(fits.cosine) / aligned.visit_frames
     return Fit(
         match=loudness.mean(match),
         worst_match=frames.min(frames.moving_mean(match * loudness.weight, WORST_FRAMES)),
@@ -105,6 +110,9 @@ def fit_of(aligned: Aligned, loudness: Loudness) -> Fit:
         state_match=aligned.mean_of_states(2 ** (-shortfall / HALF_AT_BITS)),
         advantage=aligned.mean_of_states(_bounded(fits.own - fits.silence)),
         likelihood=loudness.mean(fits.own / MOST_BITS),
+        direction=loudness.mean(fits.cosine),
+        worst_direction=aligned.visits.min(aligned.visits.moving_mean(cosine_of_visits, WORST_STATES)),
+        nearness=loudness.mean(-np.log1p(fits.distance)),
     )
 
 

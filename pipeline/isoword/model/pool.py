@@ -26,6 +26,15 @@ class Packed(NamedTuple):
     skip: np.ndarray  # (states,) likewise
 
 
+class Centres(NamedTuple):
+    """Each state as one point, in units of the Gaussians' usual deviation, from the middle of all states."""
+
+    middle: np.ndarray  # (dimensions,)
+    deviation: np.ndarray  # (dimensions,)
+    points: np.ndarray  # (states, dimensions)
+    lengths: np.ndarray  # (states,) of the points
+
+
 @dataclass(frozen=True)
 class Pool:
     """States with any number of diagonal Gaussians each."""
@@ -58,6 +67,14 @@ class Pool:
     def by_state(self, values: np.ndarray) -> np.ndarray:
         """Sum (gaussians, ...) over each state's Gaussians."""
         return np.add.reduceat(values, self.first[:-1])
+
+    @cached_property
+    def centres(self) -> Centres:
+        means = self.by_state(self.weights[:, None] * self.means)
+        middle, deviation = means.mean(axis=0), np.sqrt(self.variances.mean(axis=0))
+        points = (means - middle) / deviation
+        arrays = middle, deviation, points, np.linalg.norm(points, axis=1)
+        return Centres(*(array.astype(np.float32) for array in arrays))
 
     @cached_property
     def packed(self) -> Packed:
