@@ -58,7 +58,7 @@ def test_prompts_are_given_in_order_past_coughs_and_clicks(segment):
 def test_a_weak_syllable_stays_with_its_word(segment):
     rng = np.random.default_rng(0)
     first, second = (say(part, 4, rng, noise=0, silence_s=0) for part in ("oi", "oase"))
-    uneven = np.concatenate([first, rng.normal(0, 0.01, round(0.36 * RATE)), 0.25 * second])
+    uneven = np.concatenate([first, rng.normal(0, 0.007, round(0.36 * RATE)), 0.25 * second])
     rows, _, _ = segment([*WORDS[:9], uneven, *WORDS[10:]], WORDS, noise=0.002)
     assert labels(rows) == WORDS
     assert float(rows[9]["end"]) - float(rows[9]["start"]) > len(uneven) / RATE

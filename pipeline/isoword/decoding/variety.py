@@ -29,6 +29,8 @@ def shows_voice(
 ) -> np.ndarray:
     """(utterances,) whether each one's speaker said enough, going by the `words` that were heard."""
     many = np.bincount(speakers) >= options.least_utterances
+    if not many.any():
+        return many[speakers]
     varied = variety(words, speakers) >= enough_variety(vocabulary, options)
     return (many & varied)[speakers]
 

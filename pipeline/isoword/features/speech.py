@@ -24,7 +24,9 @@ def allocate(frames: int, dimensions: int) -> np.ndarray:
 
 
 def bounds_of(lengths: Sequence[int] | np.ndarray) -> np.ndarray:
-    return np.concatenate([[0], np.cumsum(lengths)]).astype(np.int64)
+    bounds = np.zeros(len(lengths) + 1, np.int64)
+    bounds[1:] = np.cumsum(lengths)
+    return bounds
 
 
 def ranges(starts: np.ndarray, lengths: np.ndarray) -> np.ndarray:
@@ -102,6 +104,8 @@ class Speech:
 
     def blocks(self, utterances: np.ndarray) -> Iterator[slice]:
         """Cut a list of utterances into even blocks of work. The data alone fix them, so sums repeat."""
+        if len(utterances) == 1:
+            return iter([slice(0, 1)])
         bounds = bounds_of(self.lengths[utterances])
         count = 2 * (1 + bounds[-1] // (2 * BLOCK_FRAMES)) if bounds[-1] > BLOCK_FRAMES // 4 else 1
         edges = np.unique(np.searchsorted(bounds, np.linspace(0, bounds[-1], count + 1)))

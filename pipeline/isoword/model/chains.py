@@ -31,7 +31,7 @@ class Trie(NamedTuple):
     end_weight: np.ndarray  # (ends,) log probability of that pronunciation
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Chains:
     """One chain for each pronunciation. A path stays, steps to the next position, or skips one.
 

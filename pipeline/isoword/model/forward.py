@@ -1,6 +1,7 @@
 """The scorer: the full forward log-likelihood of every utterance under every word."""
 
 from typing import NamedTuple
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -46,7 +47,7 @@ def forward_scores(pool: Pool, chains: Chains, speech: Speech) -> np.ndarray:
 
     Words share the work on their common prefixes.
     """
-    packed, trie, wires = pool.packed, chains.trie, wiring(pool, chains.trie)
+    packed, trie, wires = pool.packed, chains.trie, _latest_wiring(pool, chains)
     scores = np.empty((len(speech), chains.words), np.float32)
     order = np.argsort(-speech.lengths, kind="stable")  # the longest first, so that threads end together
 
@@ -55,6 +56,17 @@ def forward_scores(pool: Pool, chains: Chains, speech: Speech) -> np.ndarray:
 
     list(each(run, range(0, len(order), BATCH)))
     return scores
+
+
+_wirings: WeakKeyDictionary[Chains, tuple[Pool, Wiring]] = WeakKeyDictionary()
+
+
+def _latest_wiring(pool: Pool, chains: Chains) -> Wiring:
+    """It is kept while the chains meet the same pool, since it costs a third of scoring one utterance."""
+    latest = _wirings.get(chains)
+    if latest is None or latest[0] is not pool:
+        latest = _wirings[chains] = pool, wiring(pool, chains.trie)
+    return latest[1]
 
 
 def wiring(pool: Pool, trie: Trie) -> Wiring:

@@ -20,7 +20,8 @@ from isoword.training.members import MemberRecipe, train_member
 LINEAR_MEMBERS = (
     MemberRecipe(context_frames=7, noisy=True),
     MemberRecipe(context_frames=4),
-    MemberRecipe(context_frames=5, adaptive=True, passes_after_split=1),  # more passes gained it nothing
+    # On held-out speakers, neither more passes nor a second adaptive member removed errors.
+    MemberRecipe(context_frames=5, adaptive=True, weight=1.5, passes_after_split=1),
 )
 NETWORK_NUMBER = len(LINEAR_MEMBERS)  # it follows them, where there are noisy copies to learn from
 NETWORK_STREAM = 4  # of random numbers; a linear member's is its own number
