@@ -4,10 +4,12 @@ A model does about as well on these as on speakers that it never heard. On the c
 it does far better.
 """
 
+from functools import lru_cache
+
 import numpy as np
 
 from isoword.features.choice import extract
-from isoword.features.copies import CONDITIONS, Scenery
+from isoword.features.copies import CONDITIONS, Conditions, Scenery
 from isoword.features.front_end import Clip
 from isoword.parallel import each
 from isoword.training.examples import Examples
@@ -29,8 +31,7 @@ def fresh_copies(examples: Examples, *, seed: int) -> tuple[list[Clip], list[str
         return [_disturbed(examples.clips[u], rng) for u in originals], words
 
     recordings = dict(zip(chosen, examples.recordings(chosen), strict=True))
-    conditions = CONDITIONS if examples.has_copies else QUIET
-    scenery = Scenery(clock.sample_rate, seed + 1, conditions=conditions)  # other rooms than training's
+    scenery = _scenery(clock.sample_rate, seed, CONDITIONS if examples.has_copies else QUIET)
 
     def copy(number: int) -> Clip:
         u = originals[number]
@@ -39,6 +40,11 @@ def fresh_copies(examples: Examples, *, seed: int) -> tuple[list[Clip], list[str
         return extract(examples.front_ends, samples)
 
     return list(each(copy, range(COPIES))), words
+
+
+@lru_cache(maxsize=2)  # a worker calibrates every system of every fold
+def _scenery(rate: int, seed: int, conditions: Conditions) -> Scenery:
+    return Scenery(rate, seed + 1, conditions=conditions)  # other rooms than training's
 
 
 def _disturbed(clip: Clip, rng: np.random.Generator) -> Clip:
