@@ -28,6 +28,7 @@ PARTS = {
     "suspects": "finding utterances that were mislabelled, cut short or emptied on purpose",
     "layouts": "reading 500 and 50,000 generated utterances in each layout",
     "methods": "each objective, update and stage, on a small and a large generated corpus",
+    "tools": "listen, segment, enroll, align, evaluate and compare, up to 10 hours and 100,000 utterances",
     "corrections": "each bias and each kind of score file, on generated scores",
     "scale": "10,000 and 100,000 generated utterances",
     "vocabulary": "10,000 generated words",

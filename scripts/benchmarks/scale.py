@@ -49,7 +49,9 @@ def run_generated(bench: Bench, *options: str, words: int, train: int, test: int
 
 
 def run(bench: Bench) -> None:
+    # The papers' refinements never read the encoder's frames, so a run with one leaves them out.
+    options = (f"--encoder={bench.args.encoder}", "--until=hypotheses") if bench.args.encoder else ()
     small, large = (
-        run_generated(bench, words=35, train=9 * n // 10, test=n // 10) for n in (10_000, 100_000)
+        run_generated(bench, *options, words=35, train=9 * n // 10, test=n // 10) for n in (10_000, 100_000)
     )
     show("From 10,000 to 100,000", f"{large / small:.1f}x the CPU time")

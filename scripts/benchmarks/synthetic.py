@@ -7,6 +7,7 @@ import numpy as np
 import soundfile
 
 RATE, PHONES, A_SPEAKER = 8000, 40, 40
+NOISE = 0.03  # its deviation
 
 
 def generate(folder: Path, *, words: int, train: int, test: int) -> None:
@@ -27,7 +28,7 @@ def generate(folder: Path, *, words: int, train: int, test: int) -> None:
                 rng.uniform(0.9, 1.1),
                 said[first : first + A_SPEAKER],
             )
-            audio = rng.standard_normal((len(takes), RATE), np.float32) * 0.03
+            audio = rng.standard_normal((len(takes), RATE), np.float32) * NOISE
             for take, word in enumerate(takes):
                 tones = pitches[lexicon[word]] * voice * rng.normal(1, 0.06, (len(lexicon[word]), 2))
                 phase = np.cumsum(np.repeat(tones, rng.integers(600, 1000, len(tones)), axis=0), axis=0)
