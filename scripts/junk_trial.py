@@ -16,15 +16,13 @@ process.set_up()  # before NumPy loads, so that BLAS keeps to one thread
 
 # ruff: noqa: E402
 import numpy as np
-from benchmarks.junk import Sound, coloured_noise, random_seconds, several_words, whole_files
+from benchmarks.junk import Sound, coloured_noise, random_seconds, several_words, sounds_of, whole_files
 
 import isoword
-from isoword.api.inputs import samples_of
+from isoword.api.inputs import clips_of
 from isoword.config import load_config
-from isoword.corpus.audio import read_utterances
 from isoword.corpus.manifest import Utterance
 from isoword.corpus.prepare import prepare_corpus, read_whole
-from isoword.features.choice import extract
 from isoword.features.copies import Scenery
 from isoword.stream.segmenter import find_sounds
 from isoword.training.hearing import Hearing
@@ -88,7 +86,7 @@ def measure(
     """The centred measures, under "RECIPE/SORT". Of words, only those that were recognised count."""
     tables, richest = {}, recognizers["encoder"].model
     for sort, own in sounds.items():
-        clips = [extract(richest.front_ends, samples_of(x, richest.clock.sample_rate, "mix")) for x in own]
+        clips = clips_of(own, richest.front_ends, "mix")
         for recipe, recognizer in recognizers.items():
             model, vocabulary = recognizer.model, recognizer.vocabulary
             assert model.verifier is not None
@@ -124,9 +122,6 @@ def main() -> None:
     corpus, rng = prepare_corpus(settings, seed=0), np.random.default_rng(args.fold)
     rate = corpus.sample_rate
 
-    def audio(utterances: list[Utterance]) -> list[Sound]:
-        return [(samples, rate) for samples in read_utterances(utterances, sample_rate=rate)]
-
     train, held_out = split(corpus.utterances, args.fold, args.takes)
     said = sorted({u.word for u in held_out})
     left_out = set(said[args.fold + 1 :: LEFT_OUT])
@@ -134,15 +129,15 @@ def main() -> None:
     train = [u for u in train if u.word not in left_out]
     test = some([u for u in held_out if u.word in vocabulary], rng)
 
-    spoken, scenery = audio(test), Scenery(rate, seed=2)  # training and calibration use 0 and 1
+    spoken, scenery = sounds_of(test, rate), Scenery(rate, seed=2)  # training and calibration use 0 and 1
     sounds = {"words": spoken, "noisy words": [(scenery.copy(x, 0)[0], rate) for x, _ in spoken]}
-    sounds["other words"] = audio(some([u for u in held_out if u.word in left_out], rng))
+    sounds["other words"] = sounds_of(some([u for u in held_out if u.word in left_out], rng), rate)
     if args.other_words:
         foreign = [u for u in read_whole(args.other_words).utterances if u.word not in vocabulary]
-        sounds["foreign words"] = audio(some(foreign, rng))
+        sounds["foreign words"] = sounds_of(some(foreign, rng), rate)
     sounds |= junk_sounds(args.sounds, spoken, rng)
 
-    examples = audio(train), [u.word for u in train]
+    examples = sounds_of(train, rate), [u.word for u in train]
     options = {"speakers": [u.speaker for u in train], "lexicon": args.lexicon}
     recognizers = {
         recipe: isoword.train(*examples, encoder=encoder, **options).with_words(vocabulary)

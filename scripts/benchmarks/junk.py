@@ -1,13 +1,20 @@
 """Sounds that are no word of a vocabulary."""
 
+from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
 
+from isoword.corpus.audio import read_utterances
+from isoword.corpus.manifest import Utterance
 from isoword.corpus.recording import Recording
 from isoword.corpus.sources import audio_names
 
 Sound = tuple[np.ndarray, int]  # samples, and their rate
+
+
+def sounds_of(utterances: Sequence[Utterance], rate: int) -> list[Sound]:
+    return [(samples, rate) for samples in read_utterances(utterances, sample_rate=rate)]
 
 
 def whole_files(folder: Path) -> list[Sound]:

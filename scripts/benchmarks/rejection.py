@@ -1,15 +1,11 @@
 """How much junk passes as a word, with each utterance recognised alone. See docs/confidence.md."""
 
-from collections.abc import Sequence
-
 import numpy as np
 
 import isoword
 from benchmarks.bench import Bench
-from benchmarks.junk import Sound, coloured_noise, random_seconds, several_words, whole_files
+from benchmarks.junk import Sound, coloured_noise, random_seconds, several_words, sounds_of, whole_files
 from benchmarks.measure import show
-from isoword.corpus.audio import read_utterances
-from isoword.corpus.manifest import Utterance
 from isoword.corpus.prepare import prepare_corpus
 
 LOST = 0.05  # the share of right answers that the first threshold loses
@@ -22,15 +18,12 @@ def run(bench: Bench) -> None:
     corpus = prepare_corpus(bench.config["corpus"], seed=0)
     fold, rate = corpus.folds[0], corpus.sample_rate
 
-    def sounds(utterances: Sequence[Utterance]) -> list[Sound]:
-        return [(samples, rate) for samples in read_utterances(utterances, sample_rate=rate)]
-
     left_out = set() if args.other_words else set(sorted(corpus.choices)[::4])
     train = [u for n in fold.train if (u := corpus.utterances[n]).word not in left_out]
     test = [u for n in fold.test if (u := corpus.utterances[n]).word not in left_out]
     others = [u for n in fold.test if (u := corpus.utterances[n]).word in left_out]
-    spoken = sounds(test)
-    junk = {"other words": whole_files(args.other_words) if args.other_words else sounds(others)}
+    spoken = sounds_of(test, rate)
+    junk = {"other words": whole_files(args.other_words) if args.other_words else sounds_of(others, rate)}
     for kind in ("talk", "noise") if args.sounds else ():
         junk[f"seconds of {kind}"] = random_seconds(whole_files(args.sounds / kind), SECONDS, rng)
     junk["2 to 5 words"] = [several_words(spoken, rng) for _ in range(STRINGS)]
@@ -38,7 +31,7 @@ def run(bench: Bench) -> None:
 
     for encoder in dict.fromkeys([None, args.encoder]):
         recognizer = isoword.train(
-            sounds(train),
+            sounds_of(train, rate),
             [u.word for u in train],
             speakers=[u.speaker for u in train],
             lexicon=args.lexicon,

@@ -3,7 +3,6 @@
 import shutil
 import time
 from collections.abc import Callable
-from itertools import islice
 from pathlib import Path
 
 import numpy as np
@@ -46,7 +45,7 @@ def _record(folder: Path, utterances: list[Utterance], enrolled: int) -> None:
         for samples in read_utterances(utterances, sample_rate=RATE):
             long.write(np.append(samples, rng.normal(0, NOISE, RATE)))
     (folder / "clips").mkdir()
-    for n, samples in enumerate(islice(read_utterances(utterances, sample_rate=RATE), enrolled)):
+    for n, samples in enumerate(read_utterances(utterances[:enrolled], sample_rate=RATE)):
         soundfile.write(folder / f"clips/{n}.wav", samples, RATE)
 
 

@@ -1,5 +1,6 @@
 """How well each frame fits the word that it is aligned with, and how well it could fit any state."""
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -38,7 +39,14 @@ def frame_fits(pool: Pool, chains: Chains, speech: Speech, words: np.ndarray) ->
 
     list(over_posteriors(mark, pool, chains, speech, Labels.of(words)))
     state = np.where(position < 0, SILENCE, chains.state[position])
-    return FrameFits(position, state, *_evaluated(pool, speech, state).T)
+    cosine, distance = np.empty((2, len(state)), np.float32)
+
+    def compare(rows: slice) -> None:
+        cosine[rows], distance[rows] = _cosine_and_distance(pool.centres, speech.frames[rows], state[rows])
+
+    _in_blocks(speech, compare)
+    own, silence, total = _evaluated(pool, speech, state).T
+    return FrameFits(position, state, own, silence, total, cosine, distance)
 
 
 def total_density(pool: Pool, speech: Speech) -> np.ndarray:
@@ -47,18 +55,17 @@ def total_density(pool: Pool, speech: Speech) -> np.ndarray:
 
 
 def _evaluated(pool: Pool, speech: Speech, state: np.ndarray) -> np.ndarray:
-    """(frames, 5) the columns of `FrameFits` that follow the state."""
-    densities, geometry = np.empty((len(state), 3), np.float32), np.empty((len(state), 2), np.float32)
+    densities = np.empty((len(state), 3), np.float32)
+    _in_blocks(
+        speech, lambda rows: _densities(pool.packed, speech.frames[rows], state[rows], densities[rows])
+    )
+    return densities
 
-    def fill(block: slice) -> None:
-        rows = slice(speech.bounds[block.start], speech.bounds[block.stop])
-        _densities(pool.packed, speech.frames[rows], state[rows], densities[rows])
-        geometry[rows, 0], geometry[rows, 1] = _cosine_and_distance(
-            pool.centres, speech.frames[rows], state[rows]
-        )
 
-    list(each(fill, speech.blocks(np.arange(len(speech)))))
-    return np.hstack([densities, geometry])
+def _in_blocks(speech: Speech, fill: Callable[[slice], None]) -> None:
+    """Call `fill` with the rows of each block's frames."""
+    blocks = speech.blocks(np.arange(len(speech)))
+    list(each(fill, (slice(speech.bounds[block.start], speech.bounds[block.stop]) for block in blocks)))
 
 
 def _cosine_and_distance(
